@@ -1,0 +1,1 @@
+"""The `unstuck` command. It is the only package that imports services."""

@@ -1,0 +1,1 @@
+"""The catalog service: reads skills, publishes immutable versions and pins one to each run."""

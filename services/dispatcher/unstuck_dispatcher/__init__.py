@@ -1,0 +1,1 @@
+"""The dispatcher service: delivers dispatches to skills and records their replies."""

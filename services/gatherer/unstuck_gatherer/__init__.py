@@ -1,0 +1,1 @@
+"""The gatherer service: turns what a person attached, pointed at or admitted into evidence."""

@@ -1,0 +1,56 @@
+"""A conversation's turns: who sent each, and whether it may ground a line."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+Author = str | None
+"""Who wrote a turn, as the transport says. None is the one unnamed person of a conversation."""
+
+
+class Value(BaseModel):
+    """Frozen, and deaf to fields that a later version adds."""
+
+    model_config = ConfigDict(frozen=True, extra="ignore")
+
+
+class Origin(StrEnum):
+    PERSON = "person"
+    ASSISTANT = "assistant"
+    EXTERNAL = "external"
+    PEER = "peer"
+    INJECTED = "injected"
+    UNKNOWN = "unknown"
+
+    @property
+    def may_ground(self) -> bool:
+        return self in (Origin.PERSON, Origin.PEER, Origin.EXTERNAL)
+
+
+class Kind(StrEnum):
+    MESSAGE = "message"
+    EVIDENCE = "evidence"
+    ROUND = "round"
+    TRACE = "trace"
+    REPLY = "reply"
+    NOTICE = "notice"
+
+
+class Turn(Value):
+    """One position in a conversation. For evidence, `author` names the source."""
+
+    turn: int
+    kind: Kind = Kind.MESSAGE
+    origin: Origin = Origin.PERSON
+    author: Author = None
+    text: str
+    dispatch_id: str | None = None
+
+    def seen_by(self, person: Author) -> "Turn":
+        """To one person's run, every other author is a peer."""
+        if self.origin is Origin.PERSON and self.author != person:
+            return self.model_copy(update={"origin": Origin.PEER})
+        return self
+
+    def says(self, quote: str) -> bool:
+        return bool(quote.strip()) and quote in self.text
