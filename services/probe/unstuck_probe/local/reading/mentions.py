@@ -1,0 +1,235 @@
+"""Finds where words refer to a line, and puts one placeholder in their place."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from unstuck_probe.local.reading.subjects import Subject, described
+from unstuck_probe.local.reading.words import (
+    BREAKS,
+    LISTS,
+    POINTER,
+    QUOTE,
+    SOURCE,
+    TOPIC,
+    Phrase,
+    Word,
+    listed,
+    opening,
+    stem,
+)
+
+_POSITIONS = {tuple(name.split("_")): at for at, names in LISTS["positions"].items() for name in names.split()}
+_NUMBERS = {name: at for at, names in LISTS["numbers"].items() for name in names.split()}
+_LONGEST = 20
+
+
+class Vague(Enum):
+    OTHER = auto()
+    """"The other one", which the rest of the utterance may settle."""
+    UNKNOWN = auto()
+    """A position that was not shown, or words that fit no one line."""
+
+
+Target = int | Vague
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A word, or a placeholder with the words that it stands for."""
+
+    text: str
+    words: tuple[Word, ...]
+    line: Target | None = None
+
+
+@dataclass(frozen=True)
+class _Mention:
+    end: int
+    line: Target
+    kind: str = POINTER
+
+
+class Mentions:
+    def __init__(self, words: Sequence[Word], subjects: Sequence[Subject], stance_words: frozenset[str]) -> None:
+        self._words, self._subjects, self._stance = words, subjects, stance_words
+        self._text = tuple(word.text for word in words)
+
+    def pieces(self) -> list[Piece]:
+        pieces: list[Piece] = []
+        at = 0
+        while at < len(self._text):
+            found = self._mention(at) if self._subjects and self._at(at) else None
+            end = found.end if found else at + 1
+            words = tuple(self._words[at:end])
+            pieces.append(Piece(found.kind, words, found.line) if found else Piece(self._text[at], words))
+            at = end
+        return pieces
+
+    def _mention(self, at: int) -> _Mention | None:
+        finders = (self._verbatim, self._position, self._number, self._labelled, self._description, self._topic)
+        return next(filter(None, (find(at) for find in finders)), None)
+
+    def _at(self, at: int) -> str:
+        """The word there, or nothing at a clause's edge."""
+        return self._text[at] if 0 <= at < len(self._text) and self._text[at] not in BREAKS else ""
+
+    def _past(self, at: int, *lists: str) -> int:
+        return at + any(self._at(at) in listed(name) for name in lists)
+
+    def _is_content(self, at: int) -> bool:
+        word = self._at(at)
+        if not word.isalnum() or word in listed("grammar") or word in listed("negations"):
+            return False
+        # After a determiner, a word of a skill's name is a noun: "the match", not "they match".
+        named = self._at(at - 1) in listed("determiners") - {"that", "this"}
+        return word not in self._stance or (named and any(word in subject.name for subject in self._subjects))
+
+    def _is_quoted_from_line(self, at: int) -> bool:
+        """A stance word is part of a mention where a line has it beside the same neighbour: "no space left"."""
+        before, word, after = (stem(self._at(place)) for place in (at - 1, at, at + 1))
+        pairs = {(word, after)} if self._is_content(at + 1) else set()
+        if self._is_content(at - 1) and self._at(at) not in listed("negations") | listed("grammar"):
+            pairs.add((before, word))
+        hedged = self._at(at) in listed("grammar") - listed("glue") and self._at(at) not in listed("relatives")
+        return not hedged and any(pairs & subject.pairs for subject in self._subjects)
+
+    def _verbatim(self, at: int) -> _Mention | None:
+        """A line's whole situation, pasted."""
+        for line, subject in enumerate(self._subjects):
+            end = at + len(subject.situation)
+            if len(subject.situation) > 2 and self._text[at:end] == subject.situation:
+                return _Mention(end, line)
+        return None
+
+    def _position(self, at: int) -> _Mention | None:
+        """ "The second one", "top option", "the latter"; not "a second" or "the last time"."""
+        start = at + (self._at(at) in ("the", "your", "that"))
+        start += self._at(start) == "very"
+        size = opening(self._text[start : start + 4], _POSITIONS)
+        if not size or self._at(at - 1) in ("a", "one", "at"):
+            return None
+        after = start + size
+        end = after + (self._at(after) == "1") if self._at(after) == "1" else self._past(after, "heads")
+        if end == after and (self._is_content(end) or not (start > at or self._stands_alone(at, end))):
+            return None
+        if self._text[end : end + 2] in {("you", verb) for verb in listed("showings")}:
+            end += 2
+        return _Mention(end, self._place(_POSITIONS[self._text[start:after]]))
+
+    def _number(self, at: int) -> _Mention | None:
+        """ "#2", "option two", or a number that is the whole answer."""
+        start = self._past(self._past(at, "numberings"), "numberings")
+        number = self._at(start)
+        if number in _NUMBERS and (start > at or self._stands_alone(at, at + 1)):
+            return _Mention(start + 1, self._place(_NUMBERS[number]))
+        return None
+
+    def _stands_alone(self, start: int, end: int) -> bool:
+        """A bare "first" or "2" is a position only as the answer's last word: not in "first, let me check"."""
+        before = self._at(start - 1)
+        led = not before or before in listed("before_position")
+        return led and all(word in BREAKS or word in listed("after_position") for word in self._text[end:])
+
+    def _place(self, position: str) -> Target:
+        count = len(self._subjects)
+        if position == "other":
+            return Vague.OTHER
+        if position == "middle":
+            return 1 if count == 3 else Vague.UNKNOWN
+        return int(position) % count if -count <= int(position) < count else Vague.UNKNOWN
+
+    def _labelled(self, at: int) -> _Mention | None:
+        """ "The disk one", "that no space left thing"."""
+        start = self._past(at, "determiners")
+        if start == at and (not self._is_content(at) or self._is_content(at - 1)):
+            return None
+        for end in range(start, start + 8):
+            word = self._at(end)
+            content = any(map(self._is_content, range(start, end)))
+            if content and (word in listed("heads") or word in listed("topic_heads")):
+                label = tuple(word for word in self._text[start:end] if word != QUOTE)
+                line = described(label, self._subjects)
+                if start > at and word in listed("heads"):
+                    return _Mention(end + 1, Vague.UNKNOWN if line is None else line)
+                if line is None or not self._is_tied(label[0] if start == at else label[-1], line):
+                    return None
+                return _Mention(end + 1, line, POINTER if word in listed("heads") else TOPIC)
+            inner = end > start and word in listed("glue") - listed("verbs") - listed("determiners")
+            if not (word == QUOTE or inner or self._is_content(end) or self._is_quoted_from_line(end)):
+                break
+        return None
+
+    def _description(self, at: int) -> _Mention | None:
+        """ "The one about the disk", "the one where saves fail"."""
+        start = self._past(at, "determiners")
+        if self._at(start) not in listed("heads") | {"thing"} or (start == at and self._at(at - 1)):
+            return None
+        start += 1
+        link = self._at(start)
+        if link not in listed("prepositions") | listed("relatives") and not link.endswith(("ing", "ed")):
+            return None
+        verbs = int(link in listed("relatives"))
+        end = start
+        for place in range(start, start + _LONGEST):
+            word = self._at(place)
+            verbs -= word in listed("verbs")
+            joins = word in listed("glue") | listed("prepositions") | listed("verbs") | {link, QUOTE, "and"}
+            if self._is_content(place) or self._is_quoted_from_line(place):
+                end = place + 1
+            elif verbs < 0 or not (joins or self._is_in_a_line(word)):
+                break
+        words = tuple(word for word in self._text[start:end] if word != QUOTE)
+        if not words:
+            return None
+        line = described(words, self._subjects)
+        # Its last word must be the line's, or a verdict could pass as part of it: "the one about the disk reeks".
+        end += self._at(end) == QUOTE
+        return _Mention(end, line if line is not None and self._is_tied(words[-1], line) else Vague.UNKNOWN)
+
+    def _topic(self, at: int) -> _Mention | None:
+        """The line's subject or a restatement of it: "the VPN", "my disk is full"."""
+        start = self._past(at, "determiners") if self._at(at) not in ("that", "this") else at
+        if not (self._is_content(start) or (start > at and self._is_quoted_from_line(start))):
+            return None
+        end = start
+        for place in range(start, start + _LONGEST):
+            if self._is_content(place) or self._is_quoted_from_line(place):
+                end = place + 1
+            elif self._at(place) not in listed("glue") - {"it", "i"}:
+                break
+        words = self._text[start:end]
+        content = [self._text[place] for place in range(start, end) if self._is_content(place)]
+        if not content or set(content) <= listed("states") or not (start > at or any(map(self._is_in_a_line, content))):
+            return None
+        line = described(words, self._subjects)
+        if line is None:
+            return None
+        subject = self._subjects[line]
+        strange = [word for word in content if stem(word) not in subject.bearing]
+        # Meaning alone cannot tell "the disk is empty" from "the disk is full", so only a short name may be new words.
+        is_name = start > at and len(words) == len(content) <= 2
+        renames = is_name and (content[-1] not in strange or all(self._is_tied(word, line) for word in strange))
+        if (strange and not renames) or SOURCE in words:
+            return None
+        if len(words) > 2 and subject.ruled_out_by(words) > subject.named_by(words):
+            return None
+        names = any(stem(word) in subject.naming for word in content) or subject.named_by(words) >= 0.33
+        return _Mention(end, line, TOPIC) if names else None
+
+    def _is_in_a_line(self, word: str) -> bool:
+        return any(stem(word) in subject.bearing for subject in self._subjects)
+
+    def _is_tied(self, word: str, line: int) -> bool:
+        subject = self._subjects[line]
+        return stem(word) in subject.bearing or subject.described_by((word,)) >= 0.2
+
+
+def spoken(pieces: Sequence[Piece], keep: str = POINTER) -> Phrase:
+    """The pieces with their topics put back into words."""
+    return tuple(
+        itertools.chain.from_iterable(
+            [piece.text] if piece.text == keep else [word.text for word in piece.words] for piece in pieces
+        )
+    )

@@ -1,0 +1,75 @@
+"""What each shown line is about, and which line some words describe."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from unstuck.contract.rounds import Line
+from unstuck.contract.skills import SkillEntry
+from unstuck_probe.local.reading.classifier import meaning
+from unstuck_probe.local.reading.words import Phrase, listed, plain, slips, stem
+
+_LONGEST = 1200
+_MARGIN = 0.12
+
+
+class Subject:
+    """A line's words: those that name it, and those that only bear on it."""
+
+    def __init__(self, line: Line, skill: SkillEntry | None) -> None:
+        self._situation, self._rules_out = line.situation[:_LONGEST], line.rules_out[:_LONGEST]
+        self.name = plain(line.skill or "")
+        self.situation = plain(self._situation)
+        self._about = [ground.quote[:_LONGEST] for ground in line.grounds[:2]]
+        self._about += [skill.description[:_LONGEST]] if skill else []
+        examples = [example[:200] for example in skill.examples[:8]] if skill else []
+        texts = [self.name, self.situation, *map(plain, self._about + examples)]
+        self.naming = _stems(self.name + self.situation)
+        self.bearing = _stems(itertools.chain(*texts))
+        self.ruling_out = _stems(plain(self._rules_out)) - self.bearing
+        self.pairs = {pair for text in texts for pair in itertools.pairwise(map(stem, text))}
+        self.words = frozenset(itertools.chain(*texts))
+
+    @cached_property
+    def slips(self) -> dict[str, str]:
+        return dict(slips(self.name + self.situation))
+
+    def named_by(self, words: Phrase) -> float:
+        return _likeness(words, [self._situation, " ".join(self.name)])
+
+    def described_by(self, words: Phrase) -> float:
+        return max(self.named_by(words), _likeness(words, self._about))
+
+    def ruled_out_by(self, words: Phrase) -> float:
+        return _likeness(words, [self._rules_out])
+
+
+subject_of = lru_cache(maxsize=256)(Subject)
+
+
+def described(words: Phrase, subjects: Sequence[Subject]) -> int | None:
+    """The one line that the words describe, by the words that they share with it and by meaning."""
+    stems = _stems(words)
+    if not stems or not subjects:
+        return None
+    own = [
+        stems & subject.naming.difference(*(other.bearing for other in subjects if other is not subject))
+        for subject in subjects
+    ]
+    if sum(map(bool, own)) > 1:
+        return None
+    shares = [(len(stems & s.naming) + len(stems & s.bearing)) / (2 * len(stems)) for s in subjects]
+    scores = [subject.described_by(words) + 0.5 * share for subject, share in zip(subjects, shares, strict=True)]
+    best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
+    line = scores.index(best) if best in scores else 0
+    enough = best >= (0.42 if shares[line] else 0.33) and best - runner_up >= _MARGIN
+    return line if enough and (own[line] or not any(own)) else None
+
+
+def _stems(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(stem(word) for word in words if word not in listed("grammar") and word not in listed("negations"))
+
+
+def _likeness(words: Phrase, texts: Iterable[str]) -> float:
+    said = meaning(" ".join(words))
+    return max(float(said @ meaning(text)) for text in texts if text)
