@@ -1,48 +1,157 @@
 """Draws a round's lines from a conversation and a catalog."""
 
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
 from unstuck.contract.readings import Draft, Drawing
 from unstuck.contract.rounds import MOST_LINES, Ground
 from unstuck.contract.scene import Scene
 from unstuck.contract.skills import Catalog, SkillEntry
+from unstuck.contract.turns import Kind, Origin, Turn
 from unstuck.wording import Wording
-from unstuck_probe.local.encoder import Vectors, shared_encoder
+from unstuck_probe.local.drawing.derived import LineText, line_texts
+from unstuck_probe.local.drawing.index import SkillIndex
+from unstuck_probe.local.drawing.symptoms import Finding, Findings, SymptomFinder
+from unstuck_probe.local.drawing.vector_cache import VectorCache
+
+_KEPT_VERSIONS = 4
+_HORIZON = 200
+_OWN_TURNS, _OTHER_TURNS = 8, 12
+_MOST_GROUNDS = 3
+_SHORTLIST_PASSAGES = 8
+_NEW_SYMPTOM = 0.26
+"""What the latest turn must score, to add a line beside well supported ones."""
+_SHOWN_SCORE = 0.45
+"""What a shown line counts for against a denial, once its grounds have left the window."""
+
+_Read = Sequence[tuple[Turn, Findings]]
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    index: SkillIndex
+    finder: SymptomFinder
+    texts: dict[str, LineText]
+
+
+class _Version:
+    """One catalog version, with a lock of its own so that building it holds up no other."""
+
+    def __init__(self) -> None:
+        self.building = threading.Lock()
+        self.prepared: _Prepared | None = None
 
 
 class Drawer:
-    def __init__(self, wording: Wording) -> None:
+    """Synchronous, and safe to call from several threads."""
+
+    def __init__(self, wording: Wording, *, cache: Path | None = None) -> None:
         self._wording = wording
-        self._vectors: dict[str, Vectors] = {}
+        self._cache = VectorCache(cache)
+        self._versions = OrderedDict[str, _Version]()
+        self._lock = threading.Lock()
 
     def prepare(self, catalog: Catalog) -> None:
-        if catalog.version not in self._vectors:
-            texts = [skill.description for skill in catalog.candidates.values()]
-            self._vectors[catalog.version] = shared_encoder().encode(texts)
+        """Builds the catalog's index now, which the first drawing would otherwise wait for."""
+        self._prepared(catalog)
 
     def draw(self, scene: Scene) -> Drawing:
-        return Drawing(
-            lines=tuple(
-                Draft(
-                    situation=skill.situation or skill.description,
-                    grounds=(ground,),
-                    rules_out=skill.rules_out or "this is not what you see",
-                    skill=skill.name,
-                    end=skill.end,
-                )
-                for skill, ground in self._found(scene)[:MOST_LINES]
+        prepared = self._prepared(scene.catalog)
+        lines = []
+        for skill, grounds in islice(_supported(scene, prepared.finder).items(), MOST_LINES):
+            text = prepared.texts[skill]
+            lines.append(
+                Draft(situation=text.situation, grounds=grounds, rules_out=text.rules_out, skill=skill, end=text.end)
             )
-        )
+        return Drawing(lines=tuple(lines))
 
     def shortlist(self, scene: Scene, limit: int) -> list[SkillEntry]:
-        return [skill for skill, _ in self._found(scene)[:limit]]
+        """The skills for another judge to choose from: those that would be drawn, then the nearest others."""
+        prepared = self._prepared(scene.catalog)
+        read = [one for turns in _windows(scene) for one in _read(turns, prepared.finder)]
+        said = [passage for _, findings in read for passage in findings.said][:_SHORTLIST_PASSAGES]
+        names = dict.fromkeys([*_supported(scene, prepared.finder), *prepared.index.nearest(said, limit)])
+        return [scene.catalog.candidates[name] for name in islice(names, limit)]
 
-    def _found(self, scene: Scene) -> list[tuple[SkillEntry, Ground]]:
-        self.prepare(scene.catalog)
-        skills = list(scene.catalog.candidates.values())
-        found: dict[SkillEntry, Ground] = {}
-        for turn in scene.turns[-20:] if skills else ():
-            if turn.origin.may_ground and turn.turn not in scene.about_lines:
-                for quote in turn.text.removeprefix("/probe").replace("\n", ". ").split(". ")[:20]:
-                    scores = self._vectors[scene.catalog.version] @ shared_encoder().encode([quote])[0]
-                    if quote.strip() and scores.max() > 0.3:
-                        found.setdefault(skills[scores.argmax()], Ground(turn=turn.turn, quote=quote.strip()))
-        return list(found.items())
+    def confusable(self, catalog: Catalog) -> list[tuple[str, str]]:
+        """Pairs of skills, by name, that it cannot tell apart. The closest come first."""
+        return self._prepared(catalog).index.confusable()
+
+    def _prepared(self, catalog: Catalog) -> _Prepared:
+        with self._lock:
+            version = self._versions.setdefault(catalog.version, _Version())
+            self._versions.move_to_end(catalog.version)
+            if len(self._versions) > _KEPT_VERSIONS:
+                self._versions.popitem(last=False)
+        with version.building:
+            if version.prepared is None:
+                index = SkillIndex(catalog, self._cache)
+                texts = line_texts(catalog.candidates.values(), self._wording)
+                version.prepared = _Prepared(index, SymptomFinder(index), texts)
+            return version.prepared
+
+
+def _supported(scene: Scene, finder: SymptomFinder) -> dict[str, tuple[Ground, ...]]:
+    """Each supported skill with its grounds, in the order in which they get a line."""
+    for turns in _windows(scene):
+        if supported := _ranked(scene, _read(turns, finder)):
+            return supported
+    return {}
+
+
+def _windows(scene: Scene) -> Iterator[list[Turn]]:
+    """The turns to read, newest first: those since the last recognition, and then those before it."""
+    if not scene.catalog.candidates:
+        return
+    for start, stop in ((scene.since, len(scene.turns)), (0, min(scene.since, len(scene.turns)))):
+        recent = (scene.turns[number] for number in reversed(range(max(start, stop - _HORIZON), stop)))
+        usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in scene.about_lines]
+        own = [turn for turn in usable if turn.origin is Origin.PERSON][:_OWN_TURNS]
+        others = [turn for turn in usable if turn.origin is not Origin.PERSON][:_OTHER_TURNS]
+        yield sorted(own + others, key=lambda turn: -turn.turn)
+
+
+def _read(turns: Sequence[Turn], finder: SymptomFinder) -> _Read:
+    return [(turn, finder.find(turn.text, turn.kind is Kind.EVIDENCE)) for turn in turns]
+
+
+def _ranked(scene: Scene, read: _Read) -> dict[str, tuple[Ground, ...]]:
+    """New symptoms come first, then older ones, then lines already shown, then rivals."""
+
+    def stands(skill: str, turn: int, score: float) -> bool:
+        set_aside = any(aside.skill == skill and turn <= aside.turn for aside in scene.set_aside)
+        denials = (found for later, found in read if later.turn > turn and later.origin is Origin.PERSON)
+        return not set_aside and not any(found.denies(skill, score) for found in denials)
+
+    found = [(turn, one) for turn, findings in read for one in findings.supported]
+    if any(one.firm for _, one in found):
+        found = [(turn, one) for turn, one in found if one.firm or (turn in scene.latest and one.score >= _NEW_SYMPTOM)]
+    found = [(turn, one) for turn, one in found if stands(one.skill, turn.turn, one.score)]
+
+    shown: dict[str, list[Ground]] = {}
+    for line in scene.round.lines if scene.round else ():
+        if line.skill is not None and line.skill in scene.catalog.candidates:
+            scores = [one.score for _, findings in read for one in findings.supported if one.skill == line.skill]
+            score = max(scores, default=_SHOWN_SCORE)
+            if standing := [ground for ground in line.grounds if stands(line.skill, ground.turn, score)]:
+                shown[line.skill] = standing
+
+    def precedence(item: tuple[Turn, Finding]) -> tuple[bool, bool, bool]:
+        turn, finding = item
+        new = scene.round is None or turn.turn > scene.round.turn
+        return not new, turn.origin is not Origin.PERSON, finding.skill not in shown
+
+    found.sort(key=precedence)
+    order = [*(one.skill for _, one in found if one.leads), *shown, *(one.skill for _, one in found)]
+    ranked = {}
+    for skill in dict.fromkeys(order):
+        own = [(turn, one) for turn, one in found if one.skill == skill]
+        leading = [(turn, one) for turn, one in own if one.leads] or own
+        grounds = [Ground(turn=turn.turn, quote=quote) for turn, one in leading for quote in one.quotes]
+        distinct = {ground.quote: ground for ground in (*grounds, *shown.get(skill, ()))}
+        ranked[skill] = tuple(sorted(islice(distinct.values(), _MOST_GROUNDS), key=lambda ground: ground.turn))
+    return ranked
