@@ -15,6 +15,7 @@ from unstuck_probe.local.reading.words import SOURCE
 __all__ = ["Reader"]
 
 _MOST_SOURCES = 20
+_GOING_ON = (Act.SYMPTOM, Act.PROBE, Act.BACK, Act.WITHDRAW)
 
 
 class Reader:
@@ -55,17 +56,17 @@ def _stops(utterance: Utterance) -> bool:
     """A stop counts unless they go on with the probe after it: "never mind that, it's the disk"."""
     acts = [clause.act for clause in utterance.clauses]
     after = itertools.takewhile(lambda clause: clause.act is not Act.STOP, reversed(utterance.clauses))
-    goes_on = (c.act in (Act.SYMPTOM, Act.PROBE, Act.BACK) or c.names or (c.act is Act.TAKE and c.lines) for c in after)
+    goes_on = (c.act in _GOING_ON or c.names or (c.act is Act.TAKE and c.lines) for c in after)
     return Act.STOP in acts and not any(goes_on)
 
 
 def _uneasy(utterance: Utterance) -> bool:
     """They say that something is off, or describe symptoms and ask for nothing in particular."""
-    if any(clause.sure >= 0.6 and len(clause.said) > 1 for clause in utterance.doing(Act.UNEASE)):
+    if any(clause.sure >= 0.7 and len(clause.said) > 1 for clause in utterance.doing(Act.UNEASE)):
         return True
     troubles = sum(clause.sure for clause in utterance.doing(Act.SYMPTOM, Act.UNEASE) if len(clause.said) > 1)
-    asks = any(clause.sure >= 0.6 for clause in utterance.doing(Act.REQUEST))
-    return troubles >= 0.6 and not asks
+    asks = any(clause.sure >= 0.6 for clause in utterance.doing(Act.REQUEST, Act.PROCEED))
+    return troubles >= 0.5 and not asks
 
 
 def _pointed_at(utterance: Utterance) -> tuple[str, ...]:

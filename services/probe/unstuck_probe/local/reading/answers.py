@@ -9,7 +9,7 @@ from unstuck_probe.local.reading.clauses import Clause, Utterance
 from unstuck_probe.local.reading.mentions import Target, Vague
 from unstuck_probe.local.reading.phrasebook import Act, expand
 from unstuck_probe.local.reading.subjects import Subject, described
-from unstuck_probe.local.reading.words import LISTS, SOURCE, listed, opening, stem
+from unstuck_probe.local.reading.words import LISTS, SOURCE, listed, listed_phrases, opening, stem
 
 _RENAMINGS = frozenset(phrase for template in LISTS["renamings"] for phrase in expand(template))
 _NEUTRAL = (Act.FILLER, Act.THANKS, Act.BACK)
@@ -43,12 +43,26 @@ class _Verdicts:
             self.rest.append(clause)
 
 
+def _assents(clause: Clause) -> bool:
+    return clause.act is Act.FILLER and clause.said in listed_phrases("assents")
+
+
+def _asks_elsewhere(clause: Clause) -> bool:
+    """A question or an errand that points back at nothing."""
+    return clause.act in (Act.ASK, Act.PROCEED) and clause.sure < 0.9 and not clause.has("backward")
+
+
 class Reply:
     def __init__(self, scene: Scene, utterance: Utterance, subjects: Sequence[Subject]) -> None:
         self._scene, self._utterance, self._subjects = scene, utterance, subjects
         self._said = _Verdicts()
         for clause in utterance.clauses:
             self._said.hear(clause)
+        if not (self._said.takes or self._said.withdrawn) and (
+            scene.at_issue is not None or utterance.doing(Act.PROCEED)
+        ):
+            # "OK" only acknowledges, unless they were asked to confirm or go on to ask for the work.
+            self._said.takes = [] if self._said.refusals else [c for c in utterance.clauses[:2] if _assents(c)]
         self._aside = {line for line in self._said.denied if isinstance(line, int)}
         self._offered = bool(scene.round and scene.round.offered_read) and scene.at_issue is None
 
@@ -62,12 +76,12 @@ class Reply:
         clauses = self._utterance.clauses
         if any(clause.lines or clause.names for clause in clauses) or self._utterance.doing(Act.BACK, Act.NONE):
             return False
-        others = [clause for clause in clauses if clause.act not in (*_NEUTRAL, *_ELSEWHERE)]
+        elsewhere = [clause for clause in clauses if clause.act in _ELSEWHERE or _asks_elsewhere(clause)]
+        others = [clause for clause in clauses if clause.act not in _NEUTRAL and clause not in elsewhere]
         if self._scene.standing is Standing.DIGRESSED and all(c.act in (Act.TAKE, Act.DENY) for c in others):
             return True
         if self._utterance.doing(Act.ASIDE):
             return not any(clause.act in (Act.SYMPTOM, Act.UNEASE, Act.TAKE) for clause in others)
-        elsewhere = self._utterance.doing(*_ELSEWHERE)
         if any(self._bears(clause) for clause in elsewhere):
             return False
         if elsewhere:
@@ -84,7 +98,7 @@ class Reply:
             return None
         if any(clause.act not in (Act.ADMIT, Act.SYMPTOM, Act.PROCEED) for clause in said.rest):
             return None
-        agrees = not self._subjects and (said.takes or any(c.said == ("ok",) for c in self._utterance.clauses))
+        agrees = not self._subjects and (said.takes or any(map(_assents, self._utterance.clauses)))
         if agrees or self._utterance.doing(Act.ADMIT):
             return self._holding().model_copy(update={"admits": True, "unsettled": False})
         return None
@@ -95,12 +109,15 @@ class Reply:
         if line is None or line in self._aside or not self._refusals_allow_a_take():
             return None
         against = [clause for clause in said.rest if self._contrary(clause, line)]
-        if not all(clause in against or self._goes_with(clause, line) for clause in said.rest):
+        unexplained = [clause for clause in said.rest if clause not in against and not self._goes_with(clause, line)]
+        # An objection runs nothing, so the story around it needs no explaining.
+        objects = bool(against) and line != self._scene.at_issue
+        if any(not objects or clause.act not in (*_STATEMENTS, Act.CHAT) for clause in unexplained):
             return None
         carrier = next((clause for clause in said.takes if clause.lines), said.takes[0])
         declined = bool(self._utterance.doing(Act.DECLINE))
         objection = None
-        if against and line != self._scene.at_issue:
+        if objects:
             kind = self._contrary(against[0], line) or Contrary.OTHER
             objection = Objection(kind=kind, quote=self._quote(against))
         answer = Shown(line=line, quote=self._quote([carrier]), declined=declined)
@@ -146,7 +163,10 @@ class Reply:
     def _contrary(self, clause: Clause, line: int) -> Contrary | None:
         if clause.act is Act.TRIED:
             return Contrary.TRIED
-        if clause.act not in (*_STATEMENTS, Act.CHAT, Act.CHANGED) or any(other != line for other in clause.lines):
+        states = clause.act in _STATEMENTS or (clause.sure < 0.9 and clause.act is not Act.ASK)
+        if not states or clause.asked or any(map(clause.has, ("hedges", "conditions"))):
+            return None
+        if any(other != line for other in clause.lines):
             return None
         subject = self._subjects[line]
         if clause.has("attempts"):
@@ -162,6 +182,8 @@ class Reply:
 
     def _goes_with(self, clause: Clause, line: int) -> bool:
         """The clause is what someone who takes this line would add: what to do about it, or why it is theirs."""
+        if self._utterance.doing(Act.DECLINE) and opening(clause.said, listed_phrases("plans")):
+            return True
         if any(other != line for other in clause.lines):
             return False
         if clause.act is Act.DECLINE:
@@ -171,7 +193,8 @@ class Reply:
         subject = self._subjects[line]
         if clause.act in (Act.PROCEED, Act.REQUEST) and not clause.has("negations"):
             asks = clause.has("enquiries") and clause.sure < 1
-            return not asks and (clause.act is Act.PROCEED or subject.described_by(clause.said) >= 0.4)
+            follows = clause.act is Act.PROCEED or clause.has("anaphors") or subject.described_by(clause.said) >= 0.25
+            return follows and not asks
         if clause.act is not Act.SYMPTOM or clause.sure < 0.6 or clause.said[0] in listed("questions"):
             return False
         fits = [other.described_by(clause.said) for other in self._subjects]
@@ -249,7 +272,7 @@ class Reply:
     def _adds(self, clause: Clause) -> bool:
         if not self._subjects:
             return clause.act not in (Act.ASK, Act.FOREIGN) and (clause.sure < 1 or clause.act in _STATEMENTS)
-        return clause.act in (Act.SYMPTOM, Act.FINE) or (clause.act is Act.UNEASE and clause.sure < 0.6)
+        return clause.act in (Act.SYMPTOM, Act.FINE) or (clause.act is Act.UNEASE and clause.sure < 1)
 
     def _quote(self, clauses: Sequence[Clause]) -> str:
         return self._utterance.quote([word for clause in clauses for word in clause.words])

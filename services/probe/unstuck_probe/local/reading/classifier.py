@@ -20,6 +20,8 @@ from unstuck_probe.local.reading.words import POINTER, SOURCE, TOPIC, Phrase, li
 
 _ACTS = tuple(Act)
 _STANCES = (Act.TAKE, Act.FILLER, Act.THANKS, Act.DENY, Act.NONE, Act.WITHDRAW)
+_KIN = [[_ACTS.index(act) for act in kin] for kin in ((Act.SYMPTOM, Act.UNEASE), (Act.PROCEED, Act.REQUEST))]
+"""Acts so alike that being torn between them is no doubt about the clause."""
 _SPOKEN = {POINTER: "that option", TOPIC: "the thing", SOURCE: "the file"}
 _BUCKETS = 1 << 15
 _EPOCHS = 12
@@ -33,23 +35,34 @@ class Classifier:
         self._by_meaning, self._by_words = fitted["meaning"], fitted["words"]
         lines = fitted["phrases"].tobytes().decode().split("\n")
         self.known = {tuple(line.split()): _ACTS[act] for line, act in zip(lines, fitted["acts"].tolist(), strict=True)}
-        self.vocabulary = frozenset(itertools.chain.from_iterable(self.known))
+        self.vocabulary = listed("heads").union(listed("topic_heads"), listed("hedges"), *self.known)
         self.stance_words = listed("grammar").union(*(said for said, act in self.known.items() if act in _STANCES))
         """The words with which people judge a line. None of them names one."""
         self.slips = slips(self.stance_words | {"first", "second", "third", "fourth", "last", "latter", "bottom"})
         takes = [said for said, act in self.known.items() if act is Act.TAKE]
         self._take_pairs = frozenset(pair for said in takes for pair in _pairs(said))
+        self._take_words = frozenset(itertools.chain.from_iterable(takes)) - listed("negations")
 
     def classify(self, said: Phrase) -> tuple[Act, float]:
         """The likeliest act and its probability. A phrase from the files is certain."""
         if said in self.known:
             return self.known[said], 1.0
         odds = _softmax(_MEANING * meaning(_spoken(said)) @ self._by_meaning + _word_scores(self._by_words, _ids(said)))
-        return _ACTS[int(odds.argmax())], float(odds.max())
+        for kin in _KIN:
+            pooled, likeliest = odds[kin].sum(), kin[int(odds[kin].argmax())]
+            odds[kin] = 0
+            odds[likeliest] = pooled
+        return _ACTS[int(odds.argmax())], min(float(odds.max()), 0.99)
 
-    def reads_as_take(self, said: Phrase) -> bool:
-        """Each word stands beside its neighbours as it does in some take, so nothing in the clause is unexplained."""
-        return self._take_pairs.issuperset(_pairs(said))
+    def reads_as_take(self, said: Phrase, sure: float) -> bool:
+        """Nothing in the clause is unexplained: its words are those of takes, and stand much as they do there."""
+        new = sum(pair not in self._take_pairs for pair in _pairs(said))
+        if not new:
+            return True
+        # A topic turns praise into denial: "the second one is fine", but "the disk is fine".
+        if TOPIC in said or said[0] in listed("questions") or not self._take_words.issuperset(said):
+            return False
+        return sure >= 0.95 and new <= 1 if POINTER in said else sure >= 0.85
 
 
 @cache

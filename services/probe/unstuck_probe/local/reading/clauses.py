@@ -15,6 +15,7 @@ from unstuck_probe.local.reading.words import (
     POINTER,
     QUOTE,
     SOURCE,
+    TOPIC,
     Phrase,
     Word,
     listed,
@@ -22,6 +23,7 @@ from unstuck_probe.local.reading.words import (
     opening,
     repaired,
     split,
+    stem,
 )
 
 MOST_CHARACTERS = 1200
@@ -36,8 +38,8 @@ _SURE = {
     Act.TAKE: 0.7,
     Act.FILLER: 1.0,
     Act.THANKS: 0.9,
-    Act.PROCEED: 0.6,
-    Act.PROBE: 0.9,
+    Act.PROCEED: 0.5,
+    Act.PROBE: 0.6,
     Act.ADMIT: 0.8,
     Act.BACK: 0.7,
     **dict.fromkeys((Act.NONE, Act.DENY, Act.STOP, Act.ASIDE, Act.CHANGED, Act.WITHDRAW), 0.6),
@@ -96,8 +98,12 @@ def parse(texts: Sequence[str], subjects: Sequence[Subject], classifier: Classif
     words = [word for turn, text in read for word in _words(text[:MOST_CHARACTERS], turn)]
     whole = len(texts) <= MOST_TURNS and len(words) <= MOST_WORDS and all(len(t) <= MOST_CHARACTERS for t in texts)
     words = [_respelled(word, subjects, classifier) for word in words[:MOST_WORDS]]
+    words = _remedies_named(words, subjects, classifier)
     pieces = Mentions(words, subjects, classifier.stance_words).pieces()
     clauses = [clause for run, asked in _runs(pieces) for clause in _clauses(run, asked, classifier)]
+    if len(clauses) > 1 and clauses[-2].lines and " ".join(clauses[-1].said) in listed("tags"):
+        # "It's the disk, right" asks, and "disk: fine" denies.
+        clauses[-1] = replace(clauses[-1], act=Act.DOUBT)
     return Utterance(texts, _quotations_doubted(_names_carried(clauses), pieces), whole)
 
 
@@ -117,6 +123,18 @@ def _respelled(word: Word, subjects: Sequence[Subject], classifier: Classifier) 
     return replace(word, text=repaired(word.text, [classifier.slips, *(subject.slips for subject in subjects)]))
 
 
+def _remedies_named(words: list[Word], subjects: Sequence[Subject], classifier: Classifier) -> list[Word]:
+    """Asking for a skill's own work, as in "purge it" or "clear the drain", is asking to fix it."""
+    remedies = {verb for subject in subjects for verb in subject.remedy}
+    objects = listed("determiners") | {"it"}
+
+    def asks(word: Word, following: Word) -> bool:
+        bare = not word.text.endswith(("s", "ed", "ing")) and word.text not in classifier.stance_words
+        return bare and stem(word.text) in remedies and following.text in objects
+
+    return [replace(a, text="fix") if asks(a, b) else a for a, b in itertools.pairwise(words)] + words[-1:]
+
+
 def _runs(pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], bool]]:
     """The stretches between punctuation and conjunctions, and whether each ends in a question mark."""
     run: list[Piece] = []
@@ -133,8 +151,14 @@ def _runs(pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], bool]]:
         joint = opening(texts[at : at + 3], _JOINTS) if at >= joined else 0
         joined = max(joined, at + joint)
         following = texts[at + 1] if at + 1 < len(texts) else "."
-        trails = following in BREAKS
-        if run and not trails and (joint or (piece.text == "and" and following in listed("starters"))):
+        embedded = piece.text == "if" and bool(run) and run[-1].text in listed("wonderings")
+        embedded = embedded or (*(held.text for held in run), piece.text) in NAMINGS
+        if (
+            run
+            and following not in BREAKS
+            and not embedded
+            and (joint or (piece.text == "and" and following in listed("starters")))
+        ):
             yield run, False
             run = []
         run.append(piece)
@@ -178,9 +202,21 @@ def _cover(texts: Phrase, classifier: Classifier) -> list[int]:
     for end in range(1, len(texts) + 1):
         starts = range(max(0, end - _LONGEST_PHRASE), end)
         ways = [[*covers[at], end - at] for at in starts if at in covers and texts[at:end] in classifier.known]
+        ways = [way for way in ways if len(way) == 1 or _may_part(texts[:end], way, classifier)]
         if ways:
-            covers[end] = min(reversed(ways), key=len)
+            covers[end] = min(ways, key=len)
     return covers.get(len(texts), [])
+
+
+def _may_part(texts: Phrase, sizes: list[int], classifier: Classifier) -> bool:
+    """No cut parts a line from its verb: not "stop | the disk", nor "the disk | looks good"."""
+    before, after = texts[-sizes[-1] - sizes[-2] : -sizes[-1]], texts[-sizes[-1] :]
+    if after[0] in (POINTER, TOPIC):
+        ended = before[-1] in listed("interjections") | {POINTER, TOPIC}
+        return ended or classifier.known[before] in (Act.TAKE, Act.BACK)
+    if before[-1] == TOPIC and classifier.known[after] is Act.TAKE:
+        return after[0] in listed("starters") | listed("interjections") | {"go"}
+    return True
 
 
 def _first_clause(texts: Phrase, classifier: Classifier) -> int:
@@ -203,13 +239,27 @@ def _labelled(part: list[Piece], classifier: Classifier) -> Clause:
     masked = tuple(piece.text for piece in part)
     if masked in NAMINGS:
         return Clause(Act.FILLER, 1.0, tuple(part), names=True)
-    # A topic among words that judge nothing is part of a statement, which is better read in its own words.
-    judges = masked in classifier.known or classifier.stance_words.issuperset(masked)
-    act, sure = classifier.classify(masked if judges else spoken(part))
-    unexplained = sure < 1 and (
-        (act is Act.TAKE and not classifier.reads_as_take(masked)) or (act is Act.PROBE and "probe" not in masked)
-    )
-    return Clause(Act.DOUBT if unexplained or sure < _SURE.get(act, 0) else act, sure, tuple(part))
+    if masked in classifier.known or classifier.stance_words.issuperset(set(masked) - {TOPIC}):
+        act, sure = _checked(masked, classifier)
+        if act is not None or TOPIC not in masked:
+            return Clause(act or Act.DOUBT, sure, tuple(part))
+    # A topic that is not being judged is part of a statement, which is better read in its own words.
+    act, sure = _checked(spoken(part), classifier)
+    return Clause(act or Act.DOUBT, sure, tuple(part))
+
+
+def _checked(said: Phrase, classifier: Classifier) -> tuple[Act | None, float]:
+    """The classifier's act, unless it is too unsure of it or words are left unexplained."""
+    act, sure = classifier.classify(said)
+    if sure == 1:
+        return act, sure
+    if act is Act.TAKE and not classifier.reads_as_take(said, sure):
+        return Act.PROCEED if opening(said, listed_phrases("urgings")) and sure >= 0.5 else None, sure
+    if act is Act.PROBE and "probe" not in said:
+        return None, sure
+    if act in (Act.SYMPTOM, Act.UNEASE) and sure < 0.6 and said[0] in listed("questions"):
+        return Act.ASK, sure
+    return act if sure >= _SURE.get(act, 0) else None, sure
 
 
 def _names_carried(clauses: Sequence[Clause]) -> list[Clause]:

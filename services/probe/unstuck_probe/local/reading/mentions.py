@@ -11,11 +11,11 @@ from unstuck_probe.local.reading.words import (
     LISTS,
     POINTER,
     QUOTE,
-    SOURCE,
     TOPIC,
     Phrase,
     Word,
     listed,
+    listed_phrases,
     opening,
     stem,
 )
@@ -92,7 +92,9 @@ class Mentions:
         pairs = {(word, after)} if self._is_content(at + 1) else set()
         if self._is_content(at - 1) and self._at(at) not in listed("negations") | listed("grammar"):
             pairs.add((before, word))
-        hedged = self._at(at) in listed("grammar") - listed("glue") and self._at(at) not in listed("relatives")
+        elif self._is_content(at - 1) and self._at(at) in listed("particles"):
+            pairs.add((before, word))
+        hedged = self._at(at) in listed("grammar") - listed("glue") - listed("relatives") - listed("particles")
         return not hedged and any(pairs & subject.pairs for subject in self._subjects)
 
     def _verbatim(self, at: int) -> _Mention | None:
@@ -106,21 +108,24 @@ class Mentions:
     def _position(self, at: int) -> _Mention | None:
         """ "The second one", "top option", "the latter"; not "a second" or "the last time"."""
         start = at + (self._at(at) in ("the", "your", "that"))
+        if self._at(start) in listed("heads") and self._at(start + 1) in ("at", "on", "in"):
+            start += 2 + (self._at(start + 2) == "the")
         start += self._at(start) == "very"
         size = opening(self._text[start : start + 4], _POSITIONS)
         if not size or self._at(at - 1) in ("a", "one", "at"):
             return None
         after = start + size
-        end = after + (self._at(after) == "1") if self._at(after) == "1" else self._past(after, "heads")
+        end = after + 1 if self._at(after) == "1" else self._past(after, "heads")
         if end == after and (self._is_content(end) or not (start > at or self._stands_alone(at, end))):
             return None
-        if self._text[end : end + 2] in {("you", verb) for verb in listed("showings")}:
-            end += 2
+        end += opening(self._text[end : end + 4], listed_phrases("position_tails"))
         return _Mention(end, self._place(_POSITIONS[self._text[start:after]]))
 
     def _number(self, at: int) -> _Mention | None:
         """ "#2", "option two", or a number that is the whole answer."""
-        start = self._past(self._past(at, "numberings"), "numberings")
+        start = self._past(self._past(at + (self._at(at) == "the"), "numberings"), "numberings")
+        if self._at(at) == "the" and start == at + 1:
+            return None
         number = self._at(start)
         if number in _NUMBERS and (start > at or self._stands_alone(at, at + 1)):
             return _Mention(start + 1, self._place(_NUMBERS[number]))
@@ -130,7 +135,11 @@ class Mentions:
         """A bare "first" or "2" is a position only as the answer's last word: not in "first, let me check"."""
         before = self._at(start - 1)
         led = not before or before in listed("before_position")
-        return led and all(word in BREAKS or word in listed("after_position") for word in self._text[end:])
+        ends = self._text[end : end + 1] == (".",) and not self._text[start].isdigit()
+        judged = self._at(end) in listed("verbs") and self._text[start] not in _NUMBERS
+        return led and (
+            ends or judged or all(word in BREAKS or word in listed("after_position") for word in self._text[end:])
+        )
 
     def _place(self, position: str) -> Target:
         count = len(self._subjects)
@@ -164,34 +173,51 @@ class Mentions:
     def _description(self, at: int) -> _Mention | None:
         """ "The one about the disk", "the one where saves fail"."""
         start = self._past(at, "determiners")
-        if self._at(start) not in listed("heads") | {"thing"} or (start == at and self._at(at - 1)):
+        if start == at and self._at(at - 1):
             return None
+        if self._at(start) not in listed("heads") | listed("topic_heads"):
+            # Any noun may stand for "one" where what follows singles it out: "the fault that hums".
+            start += self._is_content(start) and self._is_content(start + 1) and not self._singles_out(start + 1)
+            if (
+                self._at(at) not in ("the", "a", "that", "this")
+                or not self._is_content(start)
+                or not self._singles_out(start + 1)
+            ):
+                return None
+        kind = POINTER if self._at(start) in listed("heads") else TOPIC
         start += 1
         link = self._at(start)
-        if link not in listed("prepositions") | listed("relatives") and not link.endswith(("ing", "ed")):
+        if link not in listed("prepositions") and not self._singles_out(start) and not link.endswith(("ing", "ed")):
             return None
-        verbs = int(link in listed("relatives"))
+        verbs = 0
         end = start
         for place in range(start, start + _LONGEST):
             word = self._at(place)
-            verbs -= word in listed("verbs")
-            joins = word in listed("glue") | listed("prepositions") | listed("verbs") | {link, QUOTE, "and"}
+            verbs = 1 if word == "and" or word in listed("relatives") else verbs - (word in listed("verbs"))
+            ends = word in listed("negations") | listed("hedges") | listed("contrasts") | listed("conditions")
             if self._is_content(place) or self._is_quoted_from_line(place):
                 end = place + 1
-            elif verbs < 0 or not (joins or self._is_in_a_line(word)):
+            elif verbs < 0 or ends or not word or word in listed("comparisons"):
                 break
         words = tuple(word for word in self._text[start:end] if word != QUOTE)
-        if not words:
+        if len(words) < 2:
             return None
         line = described(words, self._subjects)
-        # Its last word must be the line's, or a verdict could pass as part of it: "the one about the disk reeks".
         end += self._at(end) == QUOTE
-        return _Mention(end, line if line is not None and self._is_tied(words[-1], line) else Vague.UNKNOWN)
+        end += 2 * (self._text[end : end + 2] == ("in", "it"))
+        # Its last word must be the line's, or a verdict could pass as part of it: "the one about the disk reeks".
+        if line is not None and self._is_tied(words[-1], line):
+            return _Mention(end, line, kind)
+        return _Mention(end, Vague.UNKNOWN) if kind == POINTER else None
+
+    def _singles_out(self, at: int) -> bool:
+        return self._at(at) in listed("relatives") | listed("singlings")
 
     def _topic(self, at: int) -> _Mention | None:
         """The line's subject or a restatement of it: "the VPN", "my disk is full"."""
         start = self._past(at, "determiners") if self._at(at) not in ("that", "this") else at
-        if not (self._is_content(start) or (start > at and self._is_quoted_from_line(start))):
+        leads = start > at or self._at(start) in listed("negations") - {"not"}
+        if not (self._is_content(start) or (leads and self._is_quoted_from_line(start))):
             return None
         end = start
         for place in range(start, start + _LONGEST):
@@ -210,8 +236,10 @@ class Mentions:
         strange = [word for word in content if stem(word) not in subject.bearing]
         # Meaning alone cannot tell "the disk is empty" from "the disk is full", so only a short name may be new words.
         is_name = start > at and len(words) == len(content) <= 2
-        renames = is_name and (content[-1] not in strange or all(self._is_tied(word, line) for word in strange))
-        if (strange and not renames) or SOURCE in words:
+        all_new = strange == content and all(self._is_tied(word, line) for word in strange)
+        if strange and not (is_name and (content[-1] not in strange or all_new)):
+            return None
+        if len(content) > 1 and not strange and not _restates(words, subject):
             return None
         if len(words) > 2 and subject.ruled_out_by(words) > subject.named_by(words):
             return None
@@ -224,6 +252,13 @@ class Mentions:
     def _is_tied(self, word: str, line: int) -> bool:
         subject = self._subjects[line]
         return stem(word) in subject.bearing or subject.described_by((word,)) >= 0.2
+
+
+def _restates(words: Phrase, subject: Subject) -> bool:
+    """The line's own words can also deny it: "the parcel arrived", "the boiler has pressure"."""
+    if not listed("negations").isdisjoint(words):
+        return True
+    return stem(words[-1]) in subject.amiss and (words[-2] not in ("has", "have") or words[-1].endswith("ed"))
 
 
 def spoken(pieces: Sequence[Piece], keep: str = POINTER) -> Phrase:

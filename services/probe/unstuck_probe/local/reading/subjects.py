@@ -10,7 +10,7 @@ from unstuck_probe.local.reading.classifier import meaning
 from unstuck_probe.local.reading.words import Phrase, listed, plain, slips, stem
 
 _LONGEST = 1200
-_MARGIN = 0.12
+_MARGIN = 0.1
 
 
 class Subject:
@@ -22,12 +22,18 @@ class Subject:
         self.situation = plain(self._situation)
         self._about = [ground.quote[:_LONGEST] for ground in line.grounds[:2]]
         self._about += [skill.description[:_LONGEST]] if skill else []
+        self._sentences = [part for text in (self._situation, *self._about[::-1]) for part in _sentences(text)][:6]
         examples = [example[:200] for example in skill.examples[:8]] if skill else []
         texts = [self.name, self.situation, *map(plain, self._about + examples)]
         self.naming = _stems(self.name + self.situation)
         self.bearing = _stems(itertools.chain(*texts))
         self.ruling_out = _stems(plain(self._rules_out)) - self.bearing
-        self.pairs = {pair for text in texts for pair in itertools.pairwise(map(stem, text))}
+        self.remedy = _stems(plain(skill.description[:_LONGEST])[:1] if skill else ()) - self.naming
+        """The verb that the skill's description opens with."""
+        self.amiss = _stems(word for text in texts for word in _asserted(text)) - self.remedy
+        """The words that tell of the trouble: not the skill's remedy, nor what the line says fails to happen."""
+        unhedged = ([stem(word) for word in text if word not in ("may", "might")] for text in texts)
+        self.pairs = {pair for text in unhedged for pair in itertools.pairwise(text)}
         self.words = frozenset(itertools.chain(*texts))
 
     @cached_property
@@ -38,7 +44,7 @@ class Subject:
         return _likeness(words, [self._situation, " ".join(self.name)])
 
     def described_by(self, words: Phrase) -> float:
-        return max(self.named_by(words), _likeness(words, self._about))
+        return max(self.named_by(words), _likeness(words, self._about + self._sentences))
 
     def ruled_out_by(self, words: Phrase) -> float:
         return _likeness(words, [self._rules_out])
@@ -56,18 +62,28 @@ def described(words: Phrase, subjects: Sequence[Subject]) -> int | None:
         stems & subject.naming.difference(*(other.bearing for other in subjects if other is not subject))
         for subject in subjects
     ]
-    if sum(map(bool, own)) > 1:
+    most, next_most = sorted([*map(len, own), 0], reverse=True)[:2]
+    if next_most and most < 2 * next_most:
         return None
     shares = [(len(stems & s.naming) + len(stems & s.bearing)) / (2 * len(stems)) for s in subjects]
     scores = [subject.described_by(words) + 0.5 * share for subject, share in zip(subjects, shares, strict=True)]
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
     line = scores.index(best) if best in scores else 0
     enough = best >= (0.42 if shares[line] else 0.33) and best - runner_up >= _MARGIN
-    return line if enough and (own[line] or not any(own)) else None
+    return line if enough and len(own[line]) == most else None
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
     return frozenset(stem(word) for word in words if word not in listed("grammar") and word not in listed("negations"))
+
+
+def _sentences(text: str) -> list[str]:
+    parts = [part for part in text.split(". ") if part.count(" ") > 2]
+    return parts if len(parts) > 1 else []
+
+
+def _asserted(words: Phrase) -> list[str]:
+    return [word for at, word in enumerate(words) if listed("negations").isdisjoint(words[max(0, at - 1) : at])]
 
 
 def _likeness(words: Phrase, texts: Iterable[str]) -> float:

@@ -19,7 +19,7 @@ QUOTE = '"'
 BREAKS = frozenset(",.;:!?\n—()…")
 
 _TOKEN = re.compile(r"<(?:line|topic|source)>|(?<!\w)/s\b|[^\W_]+(?:'[^\W_]+)?|(?<!\w)-+(?!\w)|--+|\n|[^\w\s]")
-_PLAIN = str.maketrans("’‘´“”«»–？", "'''\"\"\"\"—?")
+_PLAIN = str.maketrans("’‘´“”«»–？", '\'\'\'""""—?')
 _SILENT = frozenset("-'`*/\ufe0f\ufeff\u200b🙂😊😅")
 _SPELLINGS = {typed: tuple(plain.split()) for plain, forms in LISTS["spellings"].items() for typed in forms.split()}
 
