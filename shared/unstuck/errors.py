@@ -1,5 +1,33 @@
-"""The error that a person at a terminal can act on."""
+"""Errors that a caller can act on. Each message names the cause and the remedy."""
 
 
 class UnstuckError(Exception):
-    """A failure whose message names the cause and the remedy, and so needs no traceback."""
+    """A failure that needs no traceback. `status` is its HTTP status, where it has one."""
+
+    status = 400
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status or self.status
+
+
+class NotFound(UnstuckError):
+    status = 404
+
+
+class Conflict(UnstuckError):
+    status = 409
+
+
+class Erased(UnstuckError):
+    status = 410
+
+
+class TooLarge(UnstuckError):
+    status = 413
+
+
+class Unavailable(UnstuckError):
+    """Trying again later may work."""
+
+    status = 503

@@ -2,9 +2,9 @@
 
 Nothing here does I/O, reads a clock or draws a random number. A judge's reading is an argument.
 
-    turns, skills, rounds   what a conversation is made of
-    readings, scene         what a judge proposes, and what it may see
-    events, state           what the log holds, and its fold
-    moves                   whose move it is
-    checks, step            what code makes of a judge's proposal
+    turns, skills, rounds, results   what a conversation is made of
+    readings, scene                  what a judge proposes, and what it may see
+    commands, step, steps, checks    what code makes of that proposal
+    events, state, fold              what the log holds, and where it leaves the conversation
+    moves                            whose move it is
 """

@@ -1,0 +1,81 @@
+"""The checks that every judge's lines pass through, and the order in which the survivors are shown."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from unstuck.contract.events import Dropped
+from unstuck.contract.readings import Draft, Drawing
+from unstuck.contract.rounds import MOST_LINES, Line
+from unstuck.contract.scene import Scene, SetAside
+from unstuck.contract.skills import SkillEntry
+
+_LONG_WORD = re.compile(r"\w{4,}")
+
+
+def check(drawing: Drawing, scene: Scene) -> tuple[list[Line], list[Dropped]]:
+    lines: list[Line] = []
+    dropped: list[Dropped] = []
+    for draft in drawing.lines:
+        if reason := _fault(draft, scene, lines):
+            dropped.append(Dropped(line=draft, reason=reason))
+            continue
+        skill = scene.catalog.candidates[draft.skill] if draft.skill is not None else None
+        lines.append(
+            Line(
+                situation=draft.situation.strip(),
+                grounds=tuple(dict.fromkeys(draft.grounds)),
+                rules_out=draft.rules_out.strip(),
+                skill=draft.skill,
+                end=skill and _declared_end(skill, draft.end),
+            )
+        )
+    return lines, dropped
+
+
+def arrange(lines: Sequence[Line], before: Sequence[Line], shuffle: Callable[[list[int]], None]) -> tuple[Line, ...]:
+    """Shuffled, except that lines which stay keep their order among themselves."""
+    slots = list(range(len(lines)))
+    shuffle(slots)
+    was_at = {slot: at for slot in slots for at, old in enumerate(before) if _same(lines[slot], old)}
+    staying = iter(sorted(was_at, key=was_at.__getitem__))
+    return tuple(lines[next(staying) if slot in was_at else slot] for slot in slots)
+
+
+def _fault(draft: Draft, scene: Scene, kept: Sequence[Line]) -> str | None:
+    if not _words(draft.situation):
+        return "blank_situation"
+    if not _words(draft.rules_out):
+        return "blank_rules_out"
+    if not draft.grounds:
+        return "no_ground"
+    for ground in draft.grounds:
+        if ground.turn not in range(len(scene.turns)):
+            return "no_such_turn"
+        if not scene.turns[ground.turn].origin.may_ground:
+            return "cannot_ground"
+        if not scene.turns[ground.turn].says(ground.quote):
+            return "misquoted"
+    if draft.skill is not None and draft.skill not in scene.catalog.candidates:
+        return "unknown_skill"
+    newest = max(ground.turn for ground in draft.grounds)
+    if any(_same(draft, aside) and newest <= aside.turn for aside in scene.set_aside):
+        return "set_aside"
+    if any(_words(line.situation) == _words(draft.situation) for line in kept):
+        return "duplicate"
+    return "too_many" if len(kept) == MOST_LINES else None
+
+
+def _declared_end(skill: SkillEntry, claimed: str | None) -> str | None:
+    """The skill's own `end`, or else a judge's reading of its description that keeps to the description's words."""
+    if skill.end or not claimed:
+        return skill.end
+    words = set(_LONG_WORD.findall(claimed.casefold())) - {"your", "yours", "yourself"}
+    return claimed.strip() if words and words <= set(_LONG_WORD.findall(skill.description.casefold())) else None
+
+
+def _same(one: Draft | Line, other: Line | SetAside) -> bool:
+    return (one.skill is not None and one.skill == other.skill) or _words(one.situation) == _words(other.situation)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

@@ -1,0 +1,142 @@
+"""What the log holds. Names and fields are a stored format: add to them, and never change what one means."""
+
+from typing import Any
+
+from unstuck.contract.readings import Contrary, Draft, Drawing, Judgment, Reading
+from unstuck.contract.rounds import Ground, Recognition, Round
+from unstuck.contract.steps import Rules, Step
+from unstuck.contract.turns import Author, Origin, Value
+
+
+class Event(Value):
+    """An event with a `turn` field adds that turn to the conversation."""
+
+
+class Answering(Event):
+    """An event on the way to one result, which the person's turns in `answers` share."""
+
+    person: Author = None
+    answers: tuple[int, ...]
+
+
+class ConversationStarted(Event):
+    owner: str | None = None
+    """The name of the key that started it."""
+    shared: bool = False
+    """Others can read along."""
+
+
+class TurnReceived(Event):
+    turn: int
+    id: str
+    text: str
+    origin: Origin = Origin.PERSON
+    author: Author = None
+    seen: int | None = None
+    attachments: tuple[str, ...] = ()
+    context: dict[str, Any] | None = None
+
+
+class EvidenceGathered(Event):
+    turn: int
+    source: str
+    text: str
+    origin: Origin = Origin.EXTERNAL
+    brought_by: int
+    """The turn that attached it, pointed at it or admitted it."""
+
+
+class AttachmentsRead(Event):
+    of_turn: int
+
+
+class TurnRead(Answering):
+    reading: Reading
+    judgment: Judgment | None = None
+    """None where the words alone decide, as with `/probe`."""
+    rules: Rules = Rules()
+    step: Step
+    restarts: int = 0
+
+
+class CatalogPinned(Answering):
+    version: str
+
+
+class Raised(Value):
+    """An objection that a round has put to the person. `line` is None for one against their own wording."""
+
+    line: int | None = None
+    kind: Contrary
+    text: str
+
+
+class Dropped(Value):
+    line: Draft
+    reason: str
+
+
+class RoundShown(Answering):
+    turn: int
+    round: Round
+    text: str
+    at_issue: int | None = None
+    raised: tuple[Raised, ...] = ()
+    drawing: Drawing | None = None
+    """None where the lines were kept."""
+    judgment: Judgment | None = None
+    dropped: tuple[Dropped, ...] = ()
+
+
+class SituationRecognized(Answering):
+    turn: int
+    recognition: Recognition
+    text: str
+
+
+class TurnPassed(Answering):
+    stops: bool = False
+
+
+class TurnNoted(Answering):
+    pass
+
+
+class TurnFailed(Answering):
+    turn: int
+    text: str
+    cause: str
+
+
+class SkillDispatched(Answering):
+    id: str
+    skill: str
+    catalog: str
+    situation: str | None = None
+    grounds: tuple[Ground, ...] = ()
+    dissent: tuple[str, ...] = ()
+
+
+class DispatchDelivered(Event):
+    dispatch: str
+    via: str
+
+
+class DispatchFailed(Event):
+    turn: int
+    dispatch: str
+    text: str
+    cause: str
+
+
+class SkillReplied(Event):
+    turn: int
+    dispatch: str
+    id: str
+    text: str
+    more: bool = False
+
+
+EVENTS: dict[str, type[Event]] = {
+    event.__name__: event for event in (*Event.__subclasses__(), *Answering.__subclasses__()) if event is not Answering
+}

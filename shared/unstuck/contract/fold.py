@@ -1,0 +1,150 @@
+"""How each event changes the state."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from unstuck.contract import events as e
+from unstuck.contract.results import Dispatched, Outcome, Result
+from unstuck.contract.scene import Standing
+from unstuck.contract.state import Delivery, Run, State, Underway
+from unstuck.contract.steps import Keep, Open
+from unstuck.contract.turns import Author, Kind, Origin, Turn
+
+
+def fold(events: Iterable[e.Event], state: State | None = None) -> State:
+    return reduce(evolve, events, state or State())
+
+
+def evolve(state: State, event: e.Event) -> State:
+    match event:
+        case e.ConversationStarted():
+            return replace(state, started=event)
+        case e.TurnReceived():
+            return _received(state, event)
+        case e.EvidenceGathered():
+            return _said(state, Kind.EVIDENCE, event.text, origin=event.origin, author=event.source)
+        case e.AttachmentsRead():
+            return replace(state, unread=tuple(turn for turn in state.unread if turn != event.of_turn))
+        case e.TurnRead():
+            run = state.seat(event.person).run
+            catalog = run.catalog if run and not isinstance(event.step, Open) else None
+            return _seated(state, event.person, underway=Underway(event, catalog))
+        case e.CatalogPinned() if underway := state.seat(event.person).underway:
+            return _seated(state, event.person, underway=replace(underway, catalog=event.version))
+        case e.RoundShown():
+            return _shown(_said(state, Kind.ROUND, event.text), event)
+        case e.SituationRecognized():
+            state = _said(state, Kind.TRACE, event.text)
+            state = _settled(state, event, Outcome.RECOGNIZED, text=event.text, recognition=event.recognition)
+            return _seated(state, event.person, run=None, asking=None, since=event.turn + 1)
+        case e.TurnPassed():
+            return _passed(_settled(state, event, Outcome.PASSED), event)
+        case e.TurnNoted():
+            return _settled(state, event, Outcome.NOTED)
+        case e.TurnFailed():
+            state = replace(state, unread=tuple(turn for turn in state.unread if turn not in event.answers))
+            return _settled(_said(state, Kind.NOTICE, event.text), event, Outcome.FAILED, text=event.text)
+        case e.SkillDispatched():
+            return _dispatched(state, event)
+        case e.DispatchDelivered():
+            return _delivery(state, event.dispatch)
+        case e.DispatchFailed():
+            state = _said(state, Kind.NOTICE, event.text, dispatch_id=event.dispatch)
+            return _released(_delivery(state, event.dispatch, failed=True), event.dispatch)
+        case e.SkillReplied():
+            return _replied(state, event)
+    return state
+
+
+def _received(state: State, event: e.TurnReceived) -> State:
+    state = replace(
+        _said(state, Kind.MESSAGE, event.text, origin=event.origin, author=event.author),
+        received={**state.received, event.turn: event},
+        ids={**state.ids, event.id: event.turn},
+        unread=(*state.unread, event.turn) if event.attachments else state.unread,
+    )
+    if event.origin is Origin.PERSON:
+        return _seated(state, event.author, waiting=(*state.seat(event.author).waiting, event.turn))
+    return replace(state, results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
+
+
+def _shown(state: State, event: e.RoundShown) -> State:
+    seat = state.seat(event.person)
+    assert seat.underway and seat.underway.catalog, "a round follows its reading and its pin"
+    step, reading = seat.underway.read.step, seat.underway.read.reading
+    asked = step.asked if isinstance(step, Open) else bool(seat.run and seat.run.asked) or reading.reopens
+    only_about_lines = isinstance(step, Keep) or not (isinstance(step, Open) or reading.adds)
+    return _seated(
+        _settled(state, event, Outcome.ROUND, text=event.text, round=event.round),
+        event.person,
+        run=Run(seat.underway.catalog, asked, event, set_aside=seat.set_aside),
+        asking=None,
+        about_lines=seat.about_lines.union(event.answers) if only_about_lines else seat.about_lines,
+    )
+
+
+def _passed(state: State, event: e.TurnPassed) -> State:
+    run = state.seat(event.person).run
+    survives = run is not None and run.asked and not event.stops
+    state = _drifted(state, event.person, Standing.DIGRESSED if survives else Standing.DORMANT)
+    return _seated(state, event.person, asking=None) if event.stops else state
+
+
+def _dispatched(state: State, event: e.SkillDispatched) -> State:
+    result = state.results[event.answers[0]].model_copy(update={"dispatch": Dispatched(id=event.id, skill=event.skill)})
+    return replace(
+        state,
+        results={**state.results, **dict.fromkeys(event.answers, result)},
+        deliveries={**state.deliveries, event.id: Delivery(event, len(state.turns))},
+        undelivered=(*state.undelivered, event.id),
+    )
+
+
+def _replied(state: State, event: e.SkillReplied) -> State:
+    delivery = state.deliveries[event.dispatch]
+    person, skill = delivery.dispatched.person, delivery.dispatched.skill
+    state = _said(state, Kind.REPLY, event.text, author=skill, dispatch_id=event.dispatch)
+    state = _delivery(state, event.dispatch, replies=delivery.replies | {event.id})
+    if event.more:
+        return _seated(_drifted(state, person, Standing.DORMANT), person, asking=skill)
+    return _released(state, event.dispatch)
+
+
+def _released(state: State, dispatch: str) -> State:
+    dispatched = state.deliveries[dispatch].dispatched
+    if state.seat(dispatched.person).asking != dispatched.skill:
+        return state
+    return _seated(state, dispatched.person, asking=None)
+
+
+def _drifted(state: State, person: Author, standing: Standing) -> State:
+    run = state.seat(person).run
+    if run is None or run.standing is Standing.DORMANT:
+        return state
+    return _seated(state, person, run=replace(run, standing=standing))
+
+
+def _delivery(state: State, dispatch: str, **changes: Any) -> State:
+    return replace(
+        state,
+        deliveries={**state.deliveries, dispatch: replace(state.deliveries[dispatch], **changes)},
+        undelivered=tuple(other for other in state.undelivered if other != dispatch),
+    )
+
+
+def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) -> State:
+    result = Result(turn=event.answers[-1], outcome=outcome, **fields)
+    waiting = tuple(turn for turn in state.seat(event.person).waiting if turn not in event.answers)
+    state = replace(state, results={**state.results, **dict.fromkeys(event.answers, result)})
+    return _seated(state, event.person, waiting=waiting, underway=None)
+
+
+def _said(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT, **fields: Any) -> State:
+    turn = Turn(turn=len(state.turns), kind=kind, origin=origin, text=text, **fields)
+    return replace(state, turns=(*state.turns, turn))
+
+
+def _seated(state: State, person: Author, **changes: Any) -> State:
+    return replace(state, seats={**state.seats, person: replace(state.seat(person), **changes)})

@@ -1,0 +1,82 @@
+"""Whose move it is. A service does nothing that is not listed here, so a second delivery finds nothing to do."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from unstuck.contract.state import Seat, State
+from unstuck.contract.turns import Author
+
+MOST_RESTARTS = 2
+"""How often a newer turn may void a judgment before a round is committed anyway."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadAttachments:
+    service: ClassVar[str] = "gatherer"
+    lane: ClassVar[str] = "attachments"
+    turn: int
+
+
+@dataclass(frozen=True, slots=True)
+class ForPerson:
+    person: Author
+    answers: tuple[int, ...]
+
+    @property
+    def lane(self) -> str:
+        return f"@{self.person or ''}"
+
+
+@dataclass(frozen=True, slots=True)
+class Read(ForPerson):
+    service: ClassVar[str] = "probe"
+
+
+@dataclass(frozen=True, slots=True)
+class Pin(ForPerson):
+    service: ClassVar[str] = "catalog"
+
+
+@dataclass(frozen=True, slots=True)
+class Respond(ForPerson):
+    service: ClassVar[str] = "probe"
+
+
+@dataclass(frozen=True, slots=True)
+class Deliver:
+    service: ClassVar[str] = "dispatcher"
+    dispatch: str
+    lane: str
+
+
+Move = ReadAttachments | Read | Pin | Respond | Deliver
+"""Moves in one lane are made in order, and lanes do not wait for each other."""
+
+
+def moves(state: State) -> list[Move]:
+    due: list[Move] = [ReadAttachments(turn) for turn in state.unread]
+    for person, seat in state.seats.items():
+        move = _move_for(person, seat)
+        if move and not (isinstance(move, Read) and set(state.unread) & set(move.answers)):
+            due.append(move)
+    return due + [Deliver(each, state.deliveries[each].dispatched.skill) for each in state.undelivered]
+
+
+def _move_for(person: Author, seat: Seat) -> Move | None:
+    if not seat.waiting:
+        return None
+    underway = seat.underway
+    if underway is None or (underway.read.answers != seat.waiting and underway.read.restarts < MOST_RESTARTS):
+        return Read(person, seat.waiting)
+    if underway.catalog is None:
+        return Pin(person, underway.read.answers)
+    return Respond(person, underway.read.answers)
+
+
+def may_commit(before: Seat, now: Seat, *, restarts: int, closes: bool) -> bool:
+    """Whether a reading made at `before` still stands. Only the person's newer turn, or another worker, voids it."""
+    if now.underway != before.underway or now.run != before.run or now.asking != before.asking:
+        return False
+    if now.waiting == before.waiting:
+        return True
+    return restarts >= MOST_RESTARTS and not closes and now.waiting[: len(before.waiting)] == before.waiting

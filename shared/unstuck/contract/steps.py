@@ -1,0 +1,78 @@
+"""What can come of reading a person's turn. `step.decide` chooses one, and the log records it."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from unstuck.contract.readings import Objection
+from unstuck.contract.rounds import Ground, Recognition
+from unstuck.contract.scene import SetAside
+from unstuck.contract.turns import Value
+
+
+class Rules(Value):
+    """What the operator's settings and the catalog add to a decision. Recorded, so that it can be made again."""
+
+    named: str | None = None
+    """The skill that the utterance names with a slash."""
+    confirm: tuple[str, ...] = ()
+    """Skills on the latest round whose work cannot be undone."""
+    fallback: str | None = None
+
+
+class Open(Value):
+    """A new run starts, on a fresh catalog."""
+
+    kind: Literal["open"] = "open"
+    asked: bool
+
+
+class Redraw(Value):
+    """The ground has moved, so the lines are drawn again."""
+
+    kind: Literal["redraw"] = "redraw"
+    set_aside: tuple[SetAside, ...] = ()
+
+
+class Why(StrEnum):
+    OWED = "owed"
+    UNSETTLED = "unsettled"
+    UNSEEN = "unseen"
+    UNMOVED = "unmoved"
+
+
+class Keep(Value):
+    """The next round has the same lines, in the same order."""
+
+    kind: Literal["keep"] = "keep"
+    why: Why
+    line: int | None = None
+    objection: Objection | None = None
+    confirm: bool = False
+
+
+class Recognize(Value):
+    """The person's answer closes the run."""
+
+    kind: Literal["recognize"] = "recognize"
+    recognition: Recognition
+    quote: str
+    grounds: tuple[Ground, ...] = ()
+
+
+class Pass(Value):
+    """The turn is not the probe's. It goes to `skill`, or else to the calling platform."""
+
+    kind: Literal["pass"] = "pass"
+    skill: str | None = None
+    stops: bool = False
+
+
+class Note(Value):
+    """Someone else's run holds, and to it this author is a peer."""
+
+    kind: Literal["note"] = "note"
+
+
+Step = Annotated[Open | Redraw | Keep | Recognize | Pass | Note, Field(discriminator="kind")]
