@@ -1,0 +1,145 @@
+"""The operator's settings. A flag beats an UNSTUCK_* variable, which beats unstuck.toml."""
+
+import difflib
+import json
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
+
+from unstuck.errors import UnstuckError
+
+PREFIX = "UNSTUCK_"
+FILE = Path("unstuck.toml")
+_PATH_KEYS: tuple[tuple[str, ...], ...] = (("skills",), ("data",), ("wording",))
+
+
+def _listed(value: object) -> object:
+    """A list may be given as one value, or in a variable as JSON."""
+    if isinstance(value, str):
+        return json.loads(value) if value.lstrip().startswith("[") else [value]
+    return value
+
+
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
+Places = Annotated[list[Place], NoDecode, BeforeValidator(_listed)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Key(Section):
+    name: str = Field(min_length=1)
+    token: SecretStr = Field(min_length=1)
+    scope: Literal["chat", "operator"] = "chat"
+
+
+class Deliver(Section):
+    via: Literal["caller", "builtin", "stream"] | None = None
+    deadline: Seconds = 900
+    confirm: bool = False
+
+
+class Settings(Section):
+    skills: Places = []
+    data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
+    redis: str | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8420, ge=0, le=65535)
+    wording: Place | None = None
+    activation: Literal["unease", "opening"] = "unease"
+    fallback: str | None = None
+    keys: list[Key] = []
+    deliver: dict[str, Deliver] = {}
+
+    @model_validator(mode="after")
+    def _keys_differ(self) -> Self:
+        if len({key.token.get_secret_value() for key in self.keys}) < len(self.keys):
+            raise ValueError("two keys have the same token")
+        return self
+
+    def delivery(self, skill: str) -> Deliver:
+        """The skill's own entry, over whatever the "*" entry sets."""
+        rest, own = self.deliver.get("*", Deliver()), self.deliver.get(skill, Deliver())
+        return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set})
+
+
+class _Variables(Settings, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True)
+
+
+def load_settings(config: Path | None = None, **flags: object) -> Settings:
+    """Flags that were not given are None."""
+    given = {name: value for name, value in flags.items() if value is not None and value != []}
+    try:
+        return Settings.model_validate(_merged(_merged(_from_file(config), _from_variables()), given))
+    except ValidationError as error:
+        raise UnstuckError("The settings are not valid: " + "; ".join(map(_problem, error.errors()))) from None
+
+
+def _from_file(config: Path | None) -> dict[str, Any]:
+    if config is None and not FILE.exists():
+        return {}
+    path = config or FILE
+    try:
+        raw = path.read_bytes()
+        values = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as error:
+        raise UnstuckError(f"The settings file {path} cannot be read: {error.strerror}.") from None
+    except ValueError as error:
+        raise UnstuckError(f"The settings file {path} is not valid TOML in UTF-8: {error}.") from None
+    for *sections, name in _PATH_KEYS:
+        table = values.get(sections[0]) if sections else values
+        if isinstance(table, dict) and name in table:
+            table[name] = _beside(path, table[name])
+    return values
+
+
+def _beside(config: Path, value: object) -> object:
+    if isinstance(value, list):
+        return [_beside(config, each) for each in value]
+    return config.parent / Path(value).expanduser() if isinstance(value, str) else value
+
+
+def _from_variables() -> dict[str, Any]:
+    # Container platforms set variables of their own under a service's name, so only a near miss is an error.
+    for variable in os.environ:
+        name = variable.removeprefix(PREFIX).lower().split("__")[0]
+        if variable.startswith(PREFIX) and name not in Settings.model_fields and (meant := _nearest(name, 0.8)):
+            raise UnstuckError(f"{variable} is not a setting. Did you mean {PREFIX}{meant.upper()}?")
+    try:
+        return EnvSettingsSource(_Variables)()
+    except SettingsError as error:
+        raise UnstuckError(f"An {PREFIX}* variable is not valid JSON: {error}.") from None
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    both = {key for key in over if isinstance(over[key], dict) and isinstance(under.get(key), dict)}
+    return under | over | {key: _merged(under[key], over[key]) for key in both}
+
+
+def _problem(error: Any) -> str:
+    where = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"{where}: {error['msg']}".removeprefix(": ").replace("Value error, ", "")
+    meant = _nearest(where, 0.6)
+    return f"unknown key {where}" + (f" (did you mean {meant}?)" if meant else "")
+
+
+def _nearest(name: str, cutoff: float) -> str | None:
+    return next(iter(difflib.get_close_matches(name, Settings.model_fields, 1, cutoff)), None)

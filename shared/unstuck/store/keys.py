@@ -1,0 +1,89 @@
+"""The names of the keys. They are a stored format: docs/storage.md has the table."""
+
+import base64
+import binascii
+import hashlib
+import secrets
+import zlib
+from dataclasses import dataclass
+
+from unstuck.errors import NotFound
+
+FORMAT = 1
+HASH = "crc32"
+STORE = "unstuck:store"
+ALIVE = "unstuck:alive"
+CURRENT_CATALOG = "unstuck:catalog:current"
+
+
+def catalog(version: str) -> str:
+    return f"unstuck:catalog:version:{version}"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    """All that one append touches carries this hash tag, and so shares a Redis Cluster slot."""
+
+    number: int
+
+    def _key(self, name: str) -> str:
+        return f"unstuck:{{p{self.number}}}:{name}"
+
+    def log(self, conversation: str) -> str:
+        return self._key(f"log:{conversation}")
+
+    def head(self, conversation: str) -> str:
+        return self._key(f"head:{conversation}")
+
+    def attachments(self, conversation: str) -> str:
+        return self._key(f"attachments:{conversation}")
+
+    def tombstone(self, conversation: str) -> str:
+        return self._key(f"tombstone:{conversation}")
+
+    def inbox(self, service: str) -> str:
+        return self._key(f"inbox:{service}")
+
+    def timers(self, service: str) -> str:
+        return self._key(f"timers:{service}")
+
+    def skill(self, name: str) -> str:
+        return self._key(f"skill:{name}")
+
+    def by_author(self, author: str) -> str:
+        return self._key(f"author:{digest(author)}")
+
+    def by_owner(self, owner: str) -> str:
+        return self._key(f"owner:{digest(owner)}")
+
+    @property
+    def by_time(self) -> str:
+        return self._key("recent")
+
+    @property
+    def feed(self) -> str:
+        return self._key("feed")
+
+    @property
+    def dead_letters(self) -> str:
+        return self._key("dead")
+
+
+def partition_of(conversation: str, count: int) -> Partition:
+    return Partition(zlib.crc32(conversation.encode()) % count)
+
+
+def new_dispatch_id(conversation: str) -> str:
+    """Random, free of full stops as webhook ids must be, and leading back to its conversation."""
+    return f"{secrets.token_hex(12)}_{base64.urlsafe_b64encode(conversation.encode()).decode().rstrip('=')}"
+
+
+def conversation_of(dispatch: str) -> str:
+    try:
+        return base64.urlsafe_b64decode(dispatch.partition("_")[2] + "==").decode("ascii")
+    except (binascii.Error, ValueError):
+        raise NotFound("There is no dispatch with this id.") from None

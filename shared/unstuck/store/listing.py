@@ -1,0 +1,24 @@
+"""Conversations by time, newest first, across partitions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from unstuck.store.keys import Partition
+from unstuck.store.log import Store
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Listed:
+    at: int
+    conversation: str
+
+
+async def newest(store: Store, index: Callable[[Partition], str], before: Listed | None, most: int) -> list[Listed]:
+    found: list[Listed] = []
+    for partition in store.partitions:
+        key = index(partition)
+        # Several conversations can share the cursor's millisecond.
+        ties = await store.redis.zcount(key, before.at, before.at) if before else 0
+        rows = await store.redis.zrevrangebyscore(key, before.at if before else "+inf", "-inf", 0, most + ties, True)
+        found += [Listed(int(at), conversation) for conversation, at in rows]
+    return sorted((each for each in found if before is None or each < before), reverse=True)[:most]
