@@ -1,0 +1,40 @@
+"""A dispatch as the CloudEvent that every kind of skill service receives."""
+
+import json
+
+from unstuck.dispatch import Dispatch
+from unstuck.store.log import Log
+
+RECENT_TURNS = 20
+
+
+def dispatch_of(log: Log, dispatch_id: str) -> Dispatch:
+    """The conversation as it stood at the dispatch, so that every attempt carries the same content."""
+    delivery = log.state.deliveries[dispatch_id]
+    event, turns = delivery.dispatched, log.state.turns[: delivery.position]
+    sent = filter(None, map(log.state.received.get, range(event.answers[-1], -1, -1)))
+    return Dispatch(
+        id=event.id,
+        conversation=log.conversation,
+        skill=event.skill,
+        person=event.person,
+        context=next((turn.context for turn in sent if turn.author == event.person and turn.context), {}),
+        turns=turns[max(0, min(len(turns) - RECENT_TURNS, event.answers[0])) :],
+        situation=event.situation,
+        grounds=event.grounds,
+        dissent=event.dissent,
+    )
+
+
+def cloud_event(dispatch: Dispatch) -> str:
+    return json.dumps(
+        {
+            "specversion": "1.0",
+            "id": dispatch.id,
+            "source": f"/v1/conversations/{dispatch.conversation}",
+            "type": "unstuck.skill.dispatched",
+            "subject": dispatch.skill,
+            "datacontenttype": "application/json",
+            "data": dispatch.model_dump(mode="json"),
+        }
+    )

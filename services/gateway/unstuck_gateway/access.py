@@ -1,0 +1,83 @@
+"""Who is calling, and what they may see."""
+
+import hmac
+import ipaddress
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+
+from unstuck.api import conversation_id
+from unstuck.errors import NotFound, UnstuckError
+from unstuck.settings import Settings
+from unstuck.store.catalogs import Catalogs
+from unstuck.store.feed import Feed
+from unstuck.store.log import Log, Store
+from unstuck.wording import Wording
+
+
+@dataclass(frozen=True)
+class Backend:
+    store: Store
+    feed: Feed
+    catalogs: Catalogs
+    settings: Settings
+    wording: Wording
+
+
+@dataclass(frozen=True)
+class Caller:
+    backend: Backend
+    name: str | None
+    operator: bool
+
+    async def open(self, conversation: str) -> Log:
+        return self.own(await self.backend.store.load(conversation_id(conversation)))
+
+    def own(self, log: Log) -> Log:
+        """Another key's conversation looks like one that does not exist."""
+        started = log.state.started
+        if started is None or not (self.operator or started.owner == self.name):
+            raise NotFound("There is no conversation with this id.")
+        return log
+
+
+class Guarded(APIRoute):
+    """A route that checks the key before it reads the body."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            request.state.caller = _identified(request)
+            return await handle(request)
+
+        return guarded
+
+
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _identified(request: Request) -> Caller:
+    backend: Backend = request.app.state.backend
+    if not backend.settings.keys:
+        # Otherwise a web page could reach an open loopback server by pointing its own name at it.
+        if not is_loopback(request.url.hostname or ""):
+            raise UnstuckError("With no keys, the server answers only to localhost. Add a [[keys]] entry.", 403)
+        return Caller(backend, None, operator=True)
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    for key in backend.settings.keys if scheme.lower() == "bearer" else ():
+        if hmac.compare_digest(token.strip().encode("latin-1"), key.token.get_secret_value().encode()):
+            return Caller(backend, key.name, operator=key.scope == "operator")
+    raise UnstuckError("Send a key's token as `Authorization: Bearer TOKEN`.", 401)

@@ -1,0 +1,42 @@
+"""The gateway's application, and serving it."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from unstuck.errors import UnstuckError
+from unstuck.serving import listen, serving
+from unstuck.settings import Settings
+from unstuck.store.catalogs import Catalogs
+from unstuck.store.feed import Feed
+from unstuck.store.log import Store
+from unstuck.wording import Wording
+from unstuck_gateway import conversations, events, health, problems
+from unstuck_gateway.access import Backend, is_loopback
+from unstuck_gateway.limits import BodyLimit
+
+
+def bind(settings: Settings) -> socket.socket:
+    """Take the port before anything slow starts, so that a busy one is reported at once."""
+    if not settings.keys and not is_loopback(settings.host):
+        raise UnstuckError(f"Listening on {settings.host} needs keys. Add a [[keys]] entry, or use 127.0.0.1.")
+    return listen(settings.host, settings.port)
+
+
+@asynccontextmanager
+async def gateway(store: Store, wording: Wording, settings: Settings, listener: socket.socket) -> AsyncIterator[None]:
+    feed = Feed(store)
+    app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None)
+    app.state.backend = Backend(store, feed, Catalogs(store.redis), settings, wording)
+    for module in (conversations, events, health):
+        app.include_router(module.router)
+    problems.install(app)
+    app.add_middleware(BodyLimit)
+    async with feed.running(), serving(app, listener):
+        try:
+            yield
+        finally:
+            feed.close()

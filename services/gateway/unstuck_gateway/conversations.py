@@ -1,0 +1,146 @@
+"""The routes of conversations, their turns and their dispatches."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from unstuck.api import NewReply, NewTurn, conversation_id
+from unstuck.contract.events import ConversationStarted
+from unstuck.contract.results import Result
+from unstuck.contract.turns import Kind, Turn
+from unstuck.errors import NotFound, UnstuckError
+from unstuck.store.erase import erase
+from unstuck.store.intake import replied, submit
+from unstuck.store.keys import Partition, conversation_of
+from unstuck.store.listing import Listed, newest
+from unstuck.store.log import Change, Log
+from unstuck_gateway.access import Backend, Guarded, caller_of
+from unstuck_gateway.waiting import wait_for
+
+router = APIRouter(prefix="/v1", route_class=Guarded)
+
+Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to wait for the result before answering 202.")]
+After = Annotated[int, Query(ge=-1)]
+Limit = Annotated[int, Query(ge=1, le=100_000)]
+
+
+class Stored(BaseModel):
+    turn: int
+
+
+class Turns(BaseModel):
+    turns: list[Turn]
+
+
+class Summary(BaseModel):
+    id: str
+    updated: int
+    turns: int
+    opening: str
+
+
+class Conversations(BaseModel):
+    conversations: list[Summary]
+    next: str | None
+
+
+_PENDING: dict[int | str, dict[str, Any]] = {202: {"model": Stored, "description": "Stored, and not yet settled"}}
+
+
+@router.post("/conversations/{conversation}/turns", response_model=Result, responses=_PENDING)
+async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wait = 60) -> Response:
+    """Add a turn, and wait for the probe to settle it. The first turn creates the conversation."""
+    caller = caller_of(request)
+    start = ConversationStarted(owner=caller.name)
+    log, number = await submit(
+        caller.backend.store, conversation_id(conversation), turn, start, anyones=caller.operator
+    )
+    return await _result(caller.backend, log, number, wait)
+
+
+@router.get("/conversations/{conversation}/turns/{turn}", response_model=Result, responses=_PENDING)
+async def get_result(request: Request, conversation: str, turn: int, wait: Wait = 0) -> Response:
+    """The result of a turn that was sent."""
+    caller = caller_of(request)
+    log = await caller.open(conversation)
+    if turn not in log.state.received:
+        raise NotFound(f"No message was sent as turn {turn}, so it has no result.")
+    return await _result(caller.backend, log, turn, wait)
+
+
+@router.get("/conversations/{conversation}")
+async def get_turns(request: Request, conversation: str, after: After = -1, limit: Limit = 1000) -> Turns:
+    log = await caller_of(request).open(conversation)
+    return Turns(turns=list(log.state.turns[after + 1 : after + 1 + limit]))
+
+
+@router.delete("/conversations/{conversation}", status_code=204)
+async def erase_conversation(request: Request, conversation: str) -> None:
+    caller = caller_of(request)
+    await caller.open(conversation)
+    await erase(caller.backend.store, conversation)
+
+
+@router.get("/conversations")
+async def list_conversations(
+    request: Request,
+    author: str | None = None,
+    after: Annotated[str | None, Query(pattern=r"^\d{1,15}/", description="The `next` of the last page.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> Conversations:
+    """The caller's conversations, most recently changed first."""
+    caller = caller_of(request)
+    store = caller.backend.store
+
+    def index(partition: Partition) -> str:
+        if author is not None:
+            return partition.by_author(author)
+        return partition.by_time if caller.operator else partition.by_owner(caller.name or "")
+
+    cursor = Listed(int(after.partition("/")[0]), after.partition("/")[2]) if after else None
+    found: list[Summary] = []
+    while page := await newest(store, index, cursor, limit):
+        for cursor in page:
+            try:
+                turns = (await caller.open(cursor.conversation)).state.turns
+            except UnstuckError:
+                continue
+            if len(found) == limit:
+                return Conversations(conversations=found, next=f"{found[-1].updated}/{found[-1].id}")
+            opening = next(turn.text for turn in turns if turn.kind is Kind.MESSAGE)[:200]
+            found.append(Summary(id=cursor.conversation, updated=cursor.at, turns=len(turns), opening=opening))
+    return Conversations(conversations=found, next=None)
+
+
+@router.post("/dispatches/{dispatch}/replies")
+async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[str, str]:
+    """Record a skill's reply, once for each `id`."""
+    caller = caller_of(request)
+
+    def decide(log: Log) -> Change | None:
+        try:
+            event = replied(caller.own(log), dispatch, reply)
+        except NotFound:
+            raise NotFound("There is no dispatch with this id.") from None
+        return Change([event]) if event else None
+
+    conversation = conversation_of(dispatch)
+    await caller.backend.store.commit(conversation, decide)
+    return {"conversation": conversation}
+
+
+@router.get("/skills")
+async def list_skills(request: Request) -> dict[str, Any]:
+    """The current catalog."""
+    catalog = await caller_of(request).backend.catalogs.current()
+    skills = [skill.model_dump(exclude={"body"}) for skill in catalog.skills] if catalog else []
+    return {"version": catalog and catalog.version, "skills": skills}
+
+
+async def _result(backend: Backend, log: Log, turn: int, wait: float) -> Response:
+    result = await wait_for(backend, log, lambda state: state.result(turn), wait)
+    if result is None:
+        return JSONResponse({"turn": turn}, 202, {"location": f"/v1/conversations/{log.conversation}/turns/{turn}"})
+    return Response(result.model_dump_json(), media_type="application/json")

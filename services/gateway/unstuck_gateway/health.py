@@ -1,0 +1,26 @@
+"""Whether this process is alive, and whether a turn sent now would be settled."""
+
+from fastapi import APIRouter, Request
+
+from unstuck.errors import Unavailable
+from unstuck.store.presence import running_services
+from unstuck_gateway.access import Backend
+
+router = APIRouter()
+
+_NEEDED = {"catalog", "gatherer", "probe", "dispatcher"}
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+@router.get("/readyz")
+async def ready(request: Request) -> dict[str, str]:
+    backend: Backend = request.app.state.backend
+    if backend.feed.closing:
+        raise Unavailable("The server is stopping.")
+    if missing := _NEEDED - await running_services(backend.store.redis):
+        raise Unavailable(f"These services are not running on the store: {', '.join(sorted(missing))}.")
+    return {"status": "ready"}

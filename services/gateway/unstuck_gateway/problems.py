@@ -1,0 +1,63 @@
+"""Every error as an RFC 9457 problem document."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from redis.exceptions import RedisError
+from starlette.exceptions import HTTPException
+
+from unstuck.api import TOO_LARGE
+from unstuck.errors import UnstuckError
+
+
+def problem(status: int, detail: str) -> JSONResponse:
+    headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}, 503: {"retry-after": "1"}}.get(status)
+    detail = detail.encode(errors="replace").decode()
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    return JSONResponse(body, status, headers, media_type="application/problem+json")
+
+
+def install(app: FastAPI) -> None:
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        response = problem(*explained(error))
+        if isinstance(error, HTTPException):
+            response.headers.update(error.headers or {})
+        return response
+
+    for kind in (UnstuckError, RequestValidationError, HTTPException, RedisError, Exception):
+        app.add_exception_handler(kind, handle)
+
+
+def explained(error: Exception) -> tuple[int, str]:
+    match error:
+        case UnstuckError():
+            return error.status, str(error)
+        case RequestValidationError():
+            return _invalid(list(error.errors()), error.body)
+        case HTTPException(__cause__=UnicodeDecodeError()):
+            return 400, "The body is not valid UTF-8."
+        case HTTPException(__cause__=RecursionError()):
+            return 400, "The body's JSON is nested too deeply."
+        case HTTPException():
+            return error.status_code, str(error.detail)
+        case RedisError():
+            return 503, "Redis is not answering, or is full. Send the same request again, with the same id."
+    return 500, "The server failed on this request. Its log has the cause."
+
+
+def _invalid(errors: list[Any], body: object) -> tuple[int, str]:
+    if errors[0]["type"] == "json_invalid":
+        return 400, f"The body is not valid JSON: {errors[0]['ctx']['error']} at character {errors[0]['loc'][-1]}."
+    if isinstance(body, bytes):
+        return 415, "The body must be JSON, sent with `Content-Type: application/json`."
+    large = [each for each in errors if each["type"] == TOO_LARGE]
+    return 413 if large else 422, "; ".join(map(_field_problem, (large or errors)[:5])) + "."
+
+
+def _field_problem(error: Any) -> str:
+    where = ".".join(str(part)[:60] for part in error["loc"][1:] or error["loc"])
+    surrogate = error["type"] == "string_unicode"
+    return f"{where}: " + ("holds a lone surrogate, which is not valid Unicode" if surrogate else error["msg"])

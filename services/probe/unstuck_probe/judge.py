@@ -1,0 +1,21 @@
+"""What the probe asks of a judge."""
+
+from typing import Protocol
+
+from unstuck.contract.readings import Drawing, Judgment, Reading
+from unstuck.contract.scene import Scene
+from unstuck.contract.skills import Catalog
+from unstuck.errors import Unavailable
+
+
+class JudgeFailed(Unavailable):
+    """The judge has no answer. That is never the same as an answer with no lines."""
+
+
+class Judge(Protocol):
+    async def prepare(self, catalog: Catalog) -> None:
+        """Do ahead of time whatever the first round on this catalog would otherwise wait for."""
+
+    async def read(self, scene: Scene) -> tuple[Reading, Judgment]: ...
+
+    async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]: ...

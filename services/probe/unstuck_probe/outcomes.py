@@ -1,0 +1,102 @@
+"""The events that follow from a reading or a drawing. Ids and the shuffle are arguments, so this is pure."""
+
+from collections.abc import Callable
+
+from unstuck.contract.checks import arrange, check
+from unstuck.contract.events import (
+    Event,
+    Raised,
+    RoundShown,
+    SituationRecognized,
+    SkillDispatched,
+    TurnNoted,
+    TurnPassed,
+    TurnRead,
+)
+from unstuck.contract.readings import Drawing, Judgment
+from unstuck.contract.rounds import Round
+from unstuck.contract.scene import Scene
+from unstuck.contract.state import State
+from unstuck.contract.step import next_move
+from unstuck.contract.steps import Keep, Note, Pass, Recognize, Why
+from unstuck.markdown import inline
+from unstuck_probe.voice import Voice
+
+
+def after_reading(state: State, read: TurnRead, voice: Voice, dispatch_id: str, current_catalog: str) -> list[Event]:
+    """The reading, and whatever it settles at once. A trace always precedes its dispatch."""
+    step, skill = read.step, next_move(read.step)
+    to: dict[str, object] = {"person": read.person, "answers": read.answers}
+    events: list[Event] = [read]
+    dispatch = {**to, "id": dispatch_id, "skill": skill, "catalog": current_catalog}
+    match step:
+        case Recognize(recognition=found):
+            run = state.seat(read.person).run
+            assert run, "only a run is closed"
+            trace = {"turn": len(state.turns), "recognition": found, "text": voice.trace(step)}
+            events.append(SituationRecognized.model_validate(to | trace))
+            dispatch |= {"catalog": run.catalog, "situation": found.situation}
+            dispatch |= {"grounds": step.grounds, "dissent": found.dissent}
+        case Pass():
+            events.append(TurnPassed.model_validate(to | {"stops": step.stops}))
+        case Note():
+            events.append(TurnNoted.model_validate(to))
+    return [*events, SkillDispatched.model_validate(dispatch)] if skill else events
+
+
+def drawn_round(
+    state: State,
+    read: TurnRead,
+    scene: Scene,
+    drawn: tuple[Drawing, Judgment],
+    voice: Voice,
+    shuffle: Callable[[list[int]], None],
+) -> RoundShown:
+    drawing, judgment = drawn
+    lines, dropped = check(drawing, scene)
+    shown = Round(
+        turn=len(state.turns),
+        lines=arrange(lines, scene.round.lines if scene.round else (), shuffle),
+        would_help=(drawing.would_help or "").strip() or (voice.would_help() if len(lines) < 2 else None),
+        dissent=tuple(each for each in drawing.dissent if each.strip()),
+    )
+    return RoundShown(
+        person=read.person,
+        answers=read.answers,
+        turn=shown.turn,
+        round=shown,
+        text=voice.round(shown, scene, kept=False, preface=_reply(read, scene, voice), asks=False),
+        drawing=drawing,
+        judgment=judgment,
+        dropped=tuple(dropped),
+    )
+
+
+def kept_round(state: State, read: TurnRead, scene: Scene, voice: Voice) -> RoundShown:
+    step, run = read.step, state.seat(read.person).run
+    assert run and isinstance(step, Keep), "only a run's lines are kept"
+    objected = [Raised(line=step.line, kind=it.kind, text=voice.objection(it))] if (it := step.objection) else []
+    shown = run.round.model_copy(
+        update={
+            "turn": len(state.turns),
+            "owed": voice.owed(step, run.round.lines),
+            "dissent": (*run.round.dissent, *(each.text for each in objected)),
+        }
+    )
+    return RoundShown(
+        person=read.person,
+        answers=read.answers,
+        turn=shown.turn,
+        round=shown,
+        text=voice.round(shown, scene, kept=True, preface=_reply(read, scene, voice), asks=step.why is Why.OWED),
+        at_issue=step.line,
+        raised=(*run.shown.raised, *objected),
+    )
+
+
+def _reply(read: TurnRead, scene: Scene, voice: Voice) -> list[str]:
+    """The answer to a question about the lines."""
+    if read.reading.reply:
+        return [inline(read.reading.reply, 2000)]
+    lines = enumerate(scene.round.lines if scene.round else ())
+    return list(voice.about([line for position, line in lines if position in read.reading.asks_about], scene))

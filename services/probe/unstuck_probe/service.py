@@ -1,0 +1,146 @@
+"""The probe's two moves: reading a person's turns, and responding with a round."""
+
+import asyncio
+import logging
+import random
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from redis.exceptions import RedisError
+
+from unstuck.contract.commands import command, invokes_probe, named_skill
+from unstuck.contract.events import TurnFailed, TurnRead
+from unstuck.contract.moves import Move, Read, Respond, may_commit, moves
+from unstuck.contract.readings import Judgment, Reading
+from unstuck.contract.skills import Catalog
+from unstuck.contract.state import State
+from unstuck.contract.step import Utterance, decide
+from unstuck.contract.steps import Keep, Open, Recognize, Rules
+from unstuck.contract.turns import Origin
+from unstuck.errors import Unavailable
+from unstuck.settings import Settings
+from unstuck.store.catalogs import Catalogs
+from unstuck.store.keys import new_dispatch_id
+from unstuck.store.log import Change, Log, Store
+from unstuck.store.worker import Service
+from unstuck.tasks import background
+from unstuck.wording import Wording
+from unstuck_probe.judge import Judge, JudgeFailed
+from unstuck_probe.outcomes import after_reading, drawn_round, kept_round
+from unstuck_probe.voice import Voice
+
+logger = logging.getLogger(__name__)
+
+
+class Probe(Service):
+    name = "probe"
+
+    def __init__(self, store: Store, wording: Wording, settings: Settings, judge: Judge) -> None:
+        super().__init__(store, wording)
+        self._settings, self._judge = settings, judge
+        self._voice, self._catalogs = Voice(wording), Catalogs(store.redis)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        await self._prepare()
+        async with super().running(), background(self._keep_prepared()):
+            yield
+
+    async def make(self, log: Log, move: Move) -> Log:
+        assert isinstance(move, Read | Respond)
+        try:
+            return await (self._read(log, move) if isinstance(move, Read) else self._respond(log, move))
+        except JudgeFailed as failure:
+            logger.warning("The judge failed: %s", failure)
+            failed = partial(TurnFailed, text=self.wording("notice.failed"), cause=str(failure))
+            return await self.commit(
+                log, move, lambda now: Change([failed(person=move.person, answers=move.answers, turn=len(now.turns))])
+            )
+
+    async def _read(self, log: Log, move: Read, restarts: int | None = None) -> Log:
+        before = log.state.seat(move.person)
+        if restarts is None:
+            restarts = before.underway.read.restarts + 1 if before.underway else 0
+        reading, judgment, rules, current = await self._judged(log.state, move)
+        committed = False
+
+        def commit(now: Log) -> Change | None:
+            nonlocal committed
+            committed = False
+            if now.incarnation != log.incarnation:
+                return None
+            step = decide(Utterance(now.state, move.person, move.answers, reading, rules))
+            if not may_commit(
+                before, now.state.seat(move.person), restarts=restarts, closes=isinstance(step, Recognize)
+            ):
+                return None
+            committed = True
+            read = TurnRead(
+                person=move.person,
+                answers=move.answers,
+                reading=reading,
+                judgment=judgment,
+                rules=rules,
+                step=step,
+                restarts=restarts,
+            )
+            return Change(after_reading(now.state, read, self._voice, new_dispatch_id(now.conversation), current))
+
+        after = await self.store.commit(log.conversation, commit, move)
+        again = next((each for each in moves(after.state) if isinstance(each, Read) and each.lane == move.lane), None)
+        return await self._read(after, again, restarts + 1) if again and not committed else after
+
+    async def _judged(self, state: State, move: Read) -> tuple[Reading, Judgment | None, Rules, str]:
+        """The reading, who made it, the rules that bear on it, and the catalog that a passed turn would go by."""
+        turns, run = [state.turns[turn] for turn in move.answers], state.seat(move.person).run
+        if invokes_probe(turns) or self._opens(state, move):
+            return Reading(invoked=True), None, Rules(), ""
+        current = await self._current_catalog()
+        shown = [line.skill for line in run.round.lines if line.skill] if run else []
+        names = [
+            named_skill(turn, shown) or named_skill(turn, current.candidates) if command(turn) else None
+            for turn in turns
+        ]
+        rules = Rules(
+            named=next(filter(None, reversed(names)), None),
+            confirm=tuple(skill for skill in shown if self._settings.delivery(skill).confirm),
+            fallback=self._settings.fallback,
+        )
+        if names[-1]:
+            return Reading(), None, rules, current.version
+        catalog = await self._catalogs.version(run.catalog) if run else current
+        return *await self._judge.read(state.scene(move.person, move.answers, catalog)), rules, current.version
+
+    def _opens(self, state: State, move: Read) -> bool:
+        if self._settings.activation != "opening":
+            return False
+        first = next(turn for turn in state.turns if turn.origin is Origin.PERSON)
+        return first.turn in move.answers
+
+    async def _respond(self, log: Log, move: Respond) -> Log:
+        underway = log.state.seat(move.person).underway
+        assert underway and underway.catalog
+        read, catalog = underway.read, await self._catalogs.version(underway.catalog)
+        scene = log.state.scene(move.person, move.answers, catalog, new_run=isinstance(read.step, Open))
+        if isinstance(read.step, Keep):
+            return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice)]))
+        drawn = await self._judge.draw(scene)
+        return await self.commit(
+            log, move, lambda now: Change([drawn_round(now, read, scene, drawn, self._voice, random.shuffle)])
+        )
+
+    async def _current_catalog(self) -> Catalog:
+        while (catalog := await self._catalogs.current()) is None:  # noqa: ASYNC110 - another process publishes it
+            await asyncio.sleep(0.2)
+        return catalog
+
+    async def _prepare(self) -> None:
+        with suppress(RedisError, Unavailable):
+            if catalog := await self._catalogs.current():
+                await self._judge.prepare(catalog)
+
+    async def _keep_prepared(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            await self._prepare()

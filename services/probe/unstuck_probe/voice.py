@@ -1,0 +1,115 @@
+"""A round and a trace as Markdown. Every line is laid out alike, with no number, score or rank."""
+
+from collections.abc import Iterator, Sequence
+
+from unstuck.contract.readings import Objection
+from unstuck.contract.rounds import Answered, Ground, Line, Round
+from unstuck.contract.scene import Scene
+from unstuck.contract.steps import Keep, Recognize, Why
+from unstuck.contract.turns import Kind, Origin
+from unstuck.markdown import code, inline
+from unstuck.wording import Wording
+
+_BREAK = "  \n"
+
+
+class Voice:
+    def __init__(self, wording: Wording) -> None:
+        self._say = wording
+
+    def round(self, shown: Round, scene: Scene, *, kept: bool, preface: Sequence[str], asks: bool) -> str:
+        """`asks` is true where `owed` ends in a question, which is then the only thing asked."""
+        say, count = self._say, len(shown.lines)
+        many = "none" if count == 0 else "one" if count == 1 else "several"
+        opening = f"kept_{many}" if kept and count else "two" if count == 2 else many
+        owed = [inline(shown.owed, 2000)] if shown.owed else []
+        paragraphs = [
+            *preface,
+            *([] if asks else owed),
+            say(f"round.{opening}"),
+            *(self._line(line, shown.lines[:position], scene) for position, line in enumerate(shown.lines)),
+            *(
+                say("round.dissent", dissent=inline(each, 800))
+                for each in shown.dissent
+                if each not in (shown.owed or "")
+            ),
+        ]
+        if asks:
+            return "\n\n".join([*paragraphs, *owed])
+        asking = [inline(each, 800) for each in (shown.would_help, shown.offered_read) if each]
+        return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
+
+    def would_help(self) -> str:
+        return self._say("round.would_help")
+
+    def about(self, lines: Sequence[Line], scene: Scene) -> Iterator[str]:
+        """What the skills of these lines do, in their own descriptions."""
+        for line in lines:
+            if skill := scene.catalog.by_name.get(line.skill or ""):
+                yield self._say("round.about", skill=code(skill.name), description=inline(skill.description, 1024))
+
+    def objection(self, objection: Objection) -> str:
+        quote = " ".join(objection.quote.split())[:400].rstrip(".")
+        return (objection.text or "").strip() or self._say(f"owed.{objection.kind}", quote=quote)
+
+    def owed(self, step: Keep, lines: Sequence[Line]) -> str | None:
+        """What a turn of the person's is owed for, as plain text."""
+        say, line = self._say, None if step.line is None else lines[step.line]
+        if step.why is Why.UNSEEN:
+            return say("owed.unseen")
+        if step.why is Why.UNSETTLED and lines:
+            return say("owed.unsettled_one" if len(lines) == 1 else "owed.unsettled_several")
+        parts = [self.objection(step.objection)] if step.objection else []
+        if line and step.confirm:
+            parts.append(say("owed.confirm", skill=line.skill))
+        elif step.objection:
+            parts.append(say("owed.anyway_line", situation=line.situation.rstrip(".")) if line else say("owed.anyway"))
+        return " ".join(parts) or None
+
+    def trace(self, step: Recognize) -> str:
+        say, found = self._say, step.recognition
+        others = [each.situation for each in found.shown if each.situation != found.situation]
+        listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
+        parts = [
+            say(f"trace.{found.answer}", quote=inline(step.quote), situation=inline(found.situation or "", 800)),
+            *([say(listed, situations=" ".join(f"“{inline(each)}”" for each in others))] if others else []),
+            *(say("trace.over", dissent=inline(each, 800)) for each in found.dissent),
+            say(f"trace.{found.run}", skill=code(found.skill)) if found.run and found.skill else say("trace.nothing"),
+        ]
+        return _BREAK.join(parts)
+
+    def _line(self, line: Line, above: Sequence[Line], scene: Scene) -> str:
+        say = self._say
+        runs = say("line.runs", skill=code(line.skill)) if line.skill else say("line.runs_nothing")
+        if line.end:
+            repeated = any(other.skill == line.skill for other in above)
+            runs += " " + (say("line.end_as_above") if repeated else say("line.end", end=_sentence(line.end)))
+        grounds = (
+            say("line.ground", quote=inline(each.quote), source=self._source(each, scene)) for each in line.grounds
+        )
+        return _BREAK.join(
+            [
+                say("line.situation", situation=inline(line.situation)),
+                say("line.rests_on", grounds="; ".join(grounds)),
+                say("line.rules_out", condition=_sentence(line.rules_out)),
+                runs,
+            ]
+        )
+
+    def _source(self, ground: Ground, scene: Scene) -> str:
+        say, turn = self._say, scene.turns[ground.turn]
+        if turn.kind is Kind.EVIDENCE:
+            return say("source.evidence", source=inline(turn.author or "", 120))
+        if turn.origin is not Origin.PERSON:
+            unnamed = "source.unnamed_peer" if turn.origin is Origin.PEER else "source.external"
+            return say("source.peer", author=inline(turn.author, 80)) if turn.author else say(unnamed)
+        person = Origin.PERSON
+        before = sum(earlier.origin is person for earlier in scene.turns[: ground.turn])
+        if before == 0:
+            return say("source.first")
+        return say("source.latest") if turn == scene.latest[-1] else say("source.earlier", number=before + 1)
+
+
+def _sentence(text: str) -> str:
+    flat = inline(text)
+    return flat if flat.endswith((".", "!", "?", "…", "。")) else flat + "."
