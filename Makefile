@@ -1,0 +1,42 @@
+PYTHON ?= python3
+DATA ?= evals
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: chat test lint eval setup lock
+
+chat: $(READY)
+	@$(BIN)/unstuck chat
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+eval: $(READY)
+	@for set in $(DATA)/routing/*/; do for examples in --no-examples --examples; do \
+		printf '%-20s %-14s ' "$$(basename "$$set")" $$examples; \
+		$(BIN)/unstuck eval routing "$$set" $$examples || exit 1; done; done
+	@for set in $(DATA)/replies/*.jsonl; do \
+		printf '%-20s %-14s ' "$$(basename "$$set" .jsonl)" replies; \
+		$(BIN)/unstuck eval replies "$$set" || exit 1; done
+
+setup: $(READY)
+
+# uv is many times quicker. pip takes over where only pip is set up for the local package index.
+$(READY): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Unstuck needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Setting up .venv. This happens once." >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --quiet --disable-pip-version-check uv </dev/null
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e . </dev/null \
+		|| $(BIN)/pip install --quiet -r requirements.txt -e . </dev/null
+	@touch $@
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev -o requirements.txt

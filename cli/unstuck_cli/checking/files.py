@@ -1,0 +1,42 @@
+"""Reading tests and labelled sets into models, with errors that say where the file is wrong."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from unstuck.errors import UnstuckError
+from unstuck.text import load_yaml, read_text
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_yaml(path: Path, model: type[M]) -> M:
+    try:
+        return _validated(load_yaml(read_text(path)), model, str(path))
+    except yaml.YAMLError as error:
+        raise UnstuckError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def read_lines(path: Path, model: type[M]) -> list[M]:
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            rows += [_validated(json.loads(line), model, f"{path}:{number}")] if line.strip() else []
+        except (ValueError, RecursionError) as error:
+            raise UnstuckError(f"{path}:{number} is not valid JSON: {error}.") from None
+    if not rows:
+        raise UnstuckError(f"{path} holds no cases.")
+    return rows
+
+
+def _validated(value: object, model: type[M], where: str) -> M:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, each['loc']))}: {each['msg']}".removeprefix(": ") for each in error.errors()[:5]
+        )
+        raise UnstuckError(f"{where}: {'; '.join(problems)}.") from None

@@ -1,0 +1,92 @@
+"""Scoring a judge on labelled sets. Its proposals pass through the contract, as they do in a conversation."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from unstuck.contract.checks import check
+from unstuck.contract.events import CatalogPinned, RoundShown, TurnRead, TurnReceived
+from unstuck.contract.fold import fold
+from unstuck.contract.readings import Reading
+from unstuck.contract.rounds import MOST_LINES, Answered, Ground, Line, Round
+from unstuck.contract.skills import Catalog
+from unstuck.contract.step import Utterance, decide
+from unstuck.contract.steps import Open, Recognize, Redraw, Rules
+from unstuck_probe.judge import Judge
+
+Scores = dict[str, int | float | None]
+
+_OPENING = "Something is off."
+
+
+class RoutingCase(BaseModel):
+    text: str
+    skill: str | None
+
+
+class ReplyCase(BaseModel):
+    options: list[str] = Field(min_length=1, max_length=MOST_LINES)
+    reply: str
+    gold: Literal["take", "none", "open"]
+    index: int | None = None
+
+    @model_validator(mode="after")
+    def _take_has_a_line(self) -> Self:
+        if self.gold == "take" and self.index not in range(len(self.options)):
+            raise ValueError("a take needs the index of one of its options, from 0")
+        return self
+
+
+async def shown_for(judge: Judge, catalog: Catalog, text: str) -> list[Line]:
+    scene = fold([TurnReceived(turn=0, id="case", text=text)]).scene(None, (0,), catalog)
+    return check((await judge.draw(scene))[0], scene)[0]
+
+
+async def score_routing(judge: Judge, catalog: Catalog, cases: Iterable[RoutingCase]) -> Scores:
+    rounds = [(case, await shown_for(judge, catalog, case.text)) for case in cases]
+    in_scope = [(case.skill, [line.skill for line in lines]) for case, lines in rounds if case.skill]
+    return {
+        "cases": len(rounds),
+        "shown": _mean([skill in shown for skill, shown in in_scope]),
+        "mean_lines": _mean([len(shown) for _, shown in in_scope]),
+        "out_of_scope_empty": _mean([not lines for case, lines in rounds if not case.skill]),
+    }
+
+
+async def score_replies(judge: Judge, cases: Iterable[ReplyCase]) -> Scores:
+    read = [(case, await _read_as(judge, case)) for case in cases]
+    takes = [(case.index, got) for case, got in read if case.gold == "take"]
+    return {
+        "cases": len(read),
+        "accuracy": _mean([got == (case.index if case.gold == "take" else case.gold) for case, got in read]),
+        "take_found": _mean([got == index for index, got in takes]),
+        "wrong_take": _mean([isinstance(got, int) and got != index for index, got in takes]),
+        "false_take": _mean([isinstance(got, int) for case, got in read if case.gold != "take"]),
+    }
+
+
+async def _read_as(judge: Judge, case: ReplyCase) -> int | str:
+    """The position of the line taken, or "none", or "open"."""
+    catalog, grounds = Catalog.of([]), (Ground(turn=0, quote=_OPENING),)
+    lines = tuple(Line(situation=option, grounds=grounds, rules_out="it is otherwise") for option in case.options)
+    state = fold(
+        [
+            TurnReceived(turn=0, id="opening", text=_OPENING),
+            TurnRead(answers=(0,), reading=Reading(invoked=True), step=Open(asked=True)),
+            CatalogPinned(answers=(0,), version=catalog.version),
+            RoundShown(answers=(0,), turn=1, round=Round(turn=1, lines=lines), text="\n".join(case.options)),
+            TurnReceived(turn=2, id="reply", text=case.reply),
+        ]
+    )
+    reading, _ = await judge.read(state.scene(None, (2,), catalog))
+    match decide(Utterance(state, None, (2,), reading, Rules())):
+        case Recognize(recognition=found):
+            return case.options.index(found.situation or "") if found.answer is Answered.SHOWN else "none"
+        case Redraw(set_aside=set_aside) if len(set_aside) == len(lines):
+            return "none"
+    return "open"
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return round(sum(values) / len(values), 4) if values else None

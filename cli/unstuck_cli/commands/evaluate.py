@@ -1,0 +1,60 @@
+"""`unstuck eval`."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+from rich.progress import track
+
+from unstuck.contract.skills import Catalog
+from unstuck.errors import UnstuckError
+from unstuck.settings import load_settings
+from unstuck_cli.checking.files import read_lines
+from unstuck_cli.checking.scores import ReplyCase, RoutingCase, Scores, score_replies, score_routing
+from unstuck_cli.commands.options import Config, Json, err, out, print_json
+from unstuck_cli.wiring import make_judge, read_catalog
+
+T = TypeVar("T")
+
+app = typer.Typer(help="Score the configured judge on a labelled set.", no_args_is_help=True)
+
+
+@app.command()
+def routing(
+    folder: Annotated[Path, typer.Argument(help="Holds skills.jsonl and cases.jsonl.")],
+    examples: Annotated[bool, typer.Option(help="Whether the judge may use the skills' examples.")] = True,
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """How often a round shows the right skill."""
+    settings = load_settings(config, skills=[folder / "skills.jsonl"])
+    cases, catalog = read_lines(folder / "cases.jsonl", RoutingCase), read_catalog(settings)
+    if unknown := {case.skill for case in cases if case.skill} - set(catalog.by_name):
+        raise UnstuckError(f"cases.jsonl expects the skill {min(unknown)}, which is not in skills.jsonl.")
+    if not examples:
+        catalog = Catalog.of(skill.model_copy(update={"examples": ()}) for skill in catalog.skills)
+    _report(asyncio.run(score_routing(make_judge(settings), catalog, _tracked(cases))), as_json)
+
+
+@app.command()
+def replies(
+    file: Annotated[Path, typer.Argument(help="Replies to shown options, in JSON Lines.")],
+    config: Config = None,
+    as_json: Json = False,
+) -> None:
+    """How often a reply is read as it was meant."""
+    settings, cases = load_settings(config), read_lines(file, ReplyCase)
+    _report(asyncio.run(score_replies(make_judge(settings), _tracked(cases))), as_json)
+
+
+def _tracked(cases: Sequence[T]) -> Iterable[T]:
+    return track(cases, "Judging", console=err, transient=True) if err.is_terminal else cases
+
+
+def _report(scores: Scores, as_json: bool) -> None:
+    if as_json:
+        return print_json(scores)
+    shown = {name: f"{value:.3f}" if isinstance(value, float) else value for name, value in scores.items()}
+    return out.print("  ".join(f"{name} {value}" for name, value in shown.items() if value is not None), soft_wrap=True)

@@ -1,0 +1,22 @@
+"""Options that several commands share, and the two ways of printing."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+Config = Annotated[Path | None, typer.Option(help="The settings file. Default: ./unstuck.toml, if there is one.")]
+Skills = Annotated[list[Path] | None, typer.Option(help="A folder or file of skills; repeatable. Default: the demo.")]
+Data = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
+Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
+Activation = Annotated[str | None, typer.Option(help='"unease", or "opening" to probe every first message.')]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))

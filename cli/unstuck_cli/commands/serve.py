@@ -1,0 +1,40 @@
+"""`unstuck serve`."""
+
+import asyncio
+import signal
+from collections.abc import Collection
+from typing import Annotated
+
+import typer
+import uvloop
+
+from unstuck.errors import UnstuckError
+from unstuck.settings import Settings, load_settings
+from unstuck_cli.commands.options import Activation, Config, Data, Redis, Skills, err
+from unstuck_cli.wiring import SERVICES, running
+
+
+def serve(
+    services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(SERVICES)}. Default: all.")] = None,
+    config: Config = None,
+    skills: Skills = None,
+    data: Data = None,
+    redis: Redis = None,
+    host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1. Any other address needs keys.")] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8420.")] = None,
+    activation: Activation = None,
+) -> None:
+    """Run the named services, or all of them, in one process."""
+    if unknown := set(services or ()) - set(SERVICES):
+        raise UnstuckError(f"There is no service named {min(unknown)}. Choose from {', '.join(SERVICES)}.")
+    settings = load_settings(config, skills=skills, data=data, redis=redis, host=host, port=port, activation=activation)
+    uvloop.run(_until_signalled(settings, services or SERVICES))
+
+
+async def _until_signalled(settings: Settings, services: Collection[str]) -> None:
+    async with running(settings, services) as url:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        err.print(f"Unstuck is running {', '.join(services)}" + (f" at {url}" if url else ""))
+        await stop.wait()

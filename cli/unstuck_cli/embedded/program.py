@@ -1,0 +1,43 @@
+"""Finding a server program, or installing one without root."""
+
+import asyncio
+import fcntl
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import platformdirs
+
+from unstuck.errors import UnstuckError
+
+_PACKAGE = "valkey-server >=8,<10"
+
+
+def server_program() -> Path:
+    if found := shutil.which("redis-server") or shutil.which("valkey-server"):
+        return Path(found)
+    prefix = platformdirs.user_cache_path("unstuck") / "valkey"
+    finished = prefix / "installed"
+    try:
+        prefix.mkdir(parents=True, exist_ok=True)
+        with prefix.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not finished.exists():
+                print("Installing Valkey, a Redis server, from conda-forge. This happens once.", file=sys.stderr)
+                with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
+                    thread.submit(lambda: asyncio.run(_install(prefix))).result()
+                finished.touch()
+    except Exception as error:
+        raise UnstuckError(
+            f"No Redis server is on PATH, and installing one failed: {error}. "
+            "Install redis-server or valkey-server, or name a running one with --redis."
+        ) from error
+    return prefix / "bin" / "valkey-server"
+
+
+async def _install(prefix: Path) -> None:
+    from rattler import VirtualPackage, install, solve
+
+    records = await solve(["conda-forge"], [_PACKAGE], virtual_packages=VirtualPackage.detect())
+    await install(records, prefix, show_progress=sys.stderr.isatty())

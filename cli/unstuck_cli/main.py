@@ -1,0 +1,35 @@
+"""The entry point: the commands, and errors without tracebacks."""
+
+import logging
+import signal
+import sys
+
+import typer
+from redis.exceptions import RedisError
+
+from unstuck.errors import UnstuckError
+from unstuck.markdown import printable
+from unstuck_cli.commands import catalog, chat, evaluate, serve, test
+
+app = typer.Typer(
+    help="Shows readings of what may be stuck, and runs a skill only when the person takes one.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (chat.chat, serve.serve, test.test):
+    app.command()(command)
+app.add_typer(catalog.app, name="catalog")
+app.add_typer(evaluate.app, name="eval")
+
+
+def main() -> None:
+    logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except UnstuckError as error:
+        sys.exit(f"unstuck: {printable(str(error))}")
+    except RedisError as error:
+        sys.exit(f"unstuck: Redis failed: {error}")

@@ -1,0 +1,48 @@
+"""A whole backend for one command's own use, on a thread of its own, behind a key that no one else has."""
+
+import asyncio
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anyio.from_thread import start_blocking_portal
+
+from unstuck import Client
+from unstuck.settings import Key, Settings
+from unstuck.store.presence import running_services
+from unstuck_cli.embedded.server import embedded
+from unstuck_cli.wiring import open_store, running
+
+if TYPE_CHECKING:
+    from unstuck_probe.judge import Judge
+
+
+@contextmanager
+def private_backend(settings: Settings, judge: "Judge") -> Iterator[Client]:
+    token = secrets.token_urlsafe()
+    key = Key.model_validate({"name": "terminal", "token": token, "scope": "operator"})
+    own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
+    with (
+        start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
+        portal.wrap_async_context_manager(running(own, judge=judge)) as url,
+        Client(str(url), token=token, timeout=600) as client,
+    ):
+        yield client
+
+
+@contextmanager
+def throwaway(settings: Settings) -> Iterator[Settings]:
+    """The same settings on an empty store that is gone afterwards."""
+    with tempfile.TemporaryDirectory(prefix="unstuck-") as folder, embedded(Path(folder), durable=False) as url:
+        yield settings.model_copy(update={"redis": url})
+
+
+def in_use(settings: Settings) -> bool:
+    async def ask() -> bool:
+        async with open_store(settings) as store:
+            return bool(await running_services(store.redis))
+
+    return asyncio.run(ask())

@@ -1,0 +1,89 @@
+"""A conversation at a terminal, or through a pipe."""
+
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+
+from prompt_toolkit import PromptSession
+from rich.markdown import Markdown
+
+from unstuck import Client, Result, UnstuckError
+from unstuck.contract.results import Outcome
+from unstuck.contract.turns import Kind
+from unstuck.markdown import code, printable
+from unstuck.wording import Wording
+from unstuck_cli.commands.options import err, out
+
+
+class Terminal:
+    def __init__(self, client: Client, wording: Wording, *, as_json: bool) -> None:
+        self._client, self._wording, self._as_json = client, wording, as_json
+        self._conversation = f"chat-{secrets.token_hex(4)}"
+        self._seen = -1
+        self._interactive = sys.stdin.isatty() and sys.stdout.isatty()
+
+    def converse(self) -> None:
+        for text in filter(None, (line.strip() for line in self._lines())):
+            try:
+                self._say(text)
+            except UnstuckError as error:
+                if not self._interactive:
+                    raise
+                err.print(str(error), style="red")
+
+    def _lines(self) -> Iterator[str]:
+        if not self._interactive:
+            yield from (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+            return
+        self._show(self._wording("chat.greeting"))
+        session: PromptSession[str] = PromptSession([("bold ansicyan", "> ")])
+        while True:
+            try:
+                line = session.prompt()
+            except (EOFError, KeyboardInterrupt):
+                return
+            out.print()
+            yield line
+
+    def _say(self, text: str) -> None:
+        if not (self._interactive or self._as_json):
+            print(f"> {printable(text)}\n")
+        if self._seen < 0 and not text.startswith("/"):
+            text = f"/probe {text}"
+        with self._waiting():
+            result = self._client.send(self._conversation, text, seen=self._seen)
+        if self._as_json:
+            print(result.model_dump_json(), flush=True)
+        self._catch_up()
+        self._follow(result)
+
+    def _follow(self, result: Result) -> None:
+        if result.dispatch:
+            with self._waiting():
+                answer = self._client.answer(self._conversation, result.dispatch.id)
+            if answer is None:
+                self._show(self._wording("chat.for_caller", skill=code(result.dispatch.skill)))
+            self._catch_up()
+        elif result.outcome is Outcome.PASSED:
+            self._show(self._wording("notice.passed"))
+
+    def _catch_up(self) -> None:
+        for turn in self._client.turns(self._conversation, after=self._seen):
+            self._seen = turn.turn
+            if self._as_json and turn.dispatch_id:
+                print(turn.model_dump_json(), flush=True)
+            if turn.kind not in (Kind.MESSAGE, Kind.EVIDENCE):
+                self._show(turn.text)
+
+    def _show(self, markdown: str) -> None:
+        if self._as_json:
+            return
+        if out.is_terminal:
+            out.print(Markdown(printable(markdown), hyperlinks=False), width=min(out.width, 100))
+            out.print()
+        else:
+            print(printable(markdown) + "\n", flush=True)
+
+    def _waiting(self) -> AbstractContextManager[object]:
+        return out.status("") if self._interactive else nullcontext()

@@ -1,0 +1,88 @@
+"""The one place where services meet their settings, their store and their judge."""
+
+import logging
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unstuck.contract.skills import Catalog
+from unstuck.errors import UnstuckError
+from unstuck.settings import Settings
+from unstuck.store.log import Store
+from unstuck.wording import Wording
+from unstuck_catalog.service import CatalogService
+from unstuck_catalog.sources import load
+from unstuck_cli.embedded.server import embedded
+from unstuck_dispatcher.service import Dispatcher
+from unstuck_gatherer.service import Gatherer
+from unstuck_probe.service import Probe
+
+if TYPE_CHECKING:
+    from unstuck_probe.judge import Judge
+
+logger = logging.getLogger(__name__)
+
+SERVICES = ("catalog", "gatherer", "probe", "dispatcher", "gateway")
+DEMO_SKILLS = Path(__file__).with_name("demo")
+
+
+def read_catalog(settings: Settings) -> Catalog:
+    loaded = load(settings.skills or [DEMO_SKILLS])
+    for problem in loaded.problems:
+        logger.warning("%s", problem)
+    if not loaded.skills:
+        raise UnstuckError(f"No skill was found in {', '.join(map(str, settings.skills))}. Add a SKILL.md there.")
+    return Catalog.of(loaded.skills.values(), demo=not settings.skills)
+
+
+def make_judge(settings: Settings) -> "Judge":
+    from unstuck_probe.local.judge import LocalJudge  # only the probe's process pays for the encoder
+
+    return LocalJudge(Wording(settings.wording))
+
+
+@contextmanager
+def redis_url(settings: Settings) -> Iterator[str]:
+    if settings.redis:
+        yield settings.redis
+    else:
+        with embedded(settings.data) as url:
+            yield url
+
+
+@asynccontextmanager
+async def open_store(settings: Settings) -> AsyncIterator[Store]:
+    with redis_url(settings) as url:
+        async with Store.open(url) as store:
+            yield store
+
+
+@asynccontextmanager
+async def running(
+    settings: Settings, names: Collection[str] = SERVICES, judge: "Judge | None" = None
+) -> AsyncIterator[str | None]:
+    """Run the named services, and give the gateway's URL if it is among them. What fails fast is tried first."""
+    async with AsyncExitStack() as stack:
+        wording, url = Wording(settings.wording), None
+        if "gateway" in names:
+            from unstuck.serving import url_of
+            from unstuck_gateway.app import bind, gateway
+
+            listener = stack.enter_context(bind(settings))
+            url = url_of(listener)
+        catalog = read_catalog(settings) if "catalog" in names else None
+        if catalog and settings.fallback and settings.fallback not in catalog.by_name:
+            raise UnstuckError(f"The fallback skill {settings.fallback} is not in the catalog. Add it, or unset it.")
+        store = await stack.enter_async_context(open_store(settings))
+        if catalog:
+            await stack.enter_async_context(CatalogService(store, wording, catalog).running())
+        if "dispatcher" in names:
+            await stack.enter_async_context(Dispatcher(store, wording, settings).running())
+        if "gatherer" in names:
+            await stack.enter_async_context(Gatherer(store, wording).running())
+        if "probe" in names:
+            await stack.enter_async_context(Probe(store, wording, settings, judge or make_judge(settings)).running())
+        if "gateway" in names:
+            await stack.enter_async_context(gateway(store, wording, settings, listener))
+        yield url
