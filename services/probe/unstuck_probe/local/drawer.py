@@ -25,8 +25,6 @@ _MOST_GROUNDS = 3
 _SHORTLIST_PASSAGES = 8
 _NEW_SYMPTOM = 0.26
 """What the latest turn must score, to add a line beside well supported ones."""
-_SHOWN_SCORE = 0.45
-"""What a shown line counts for against a denial, once its grounds have left the window."""
 
 _Read = Sequence[tuple[Turn, Findings]]
 
@@ -122,23 +120,21 @@ def _read(turns: Sequence[Turn], finder: SymptomFinder) -> _Read:
 def _ranked(scene: Scene, read: _Read) -> dict[str, tuple[Ground, ...]]:
     """New symptoms come first, then older ones, then lines already shown, then rivals."""
 
-    def stands(skill: str, turn: int, score: float) -> bool:
+    def stands(skill: str, turn: int) -> bool:
         set_aside = any(aside.skill == skill and turn <= aside.turn for aside in scene.set_aside)
         denials = (found for later, found in read if later.turn > turn and later.origin is Origin.PERSON)
-        return not set_aside and not any(found.denies(skill, score) for found in denials)
+        return not set_aside and not any(found.denies(skill) for found in denials)
 
     found = [(turn, one) for turn, findings in read for one in findings.supported]
     if any(one.firm for _, one in found):
         found = [(turn, one) for turn, one in found if one.firm or (turn in scene.latest and one.score >= _NEW_SYMPTOM)]
-    found = [(turn, one) for turn, one in found if stands(one.skill, turn.turn, one.score)]
+    found = [(turn, one) for turn, one in found if stands(one.skill, turn.turn)]
 
     shown: dict[str, list[Ground]] = {}
     for line in scene.round.lines if scene.round else ():
         if line.skill is not None and line.skill in scene.catalog.candidates:
-            scores = [one.score for _, findings in read for one in findings.supported if one.skill == line.skill]
-            score = max(scores, default=_SHOWN_SCORE)
-            if standing := [ground for ground in line.grounds if stands(line.skill, ground.turn, score)]:
-                shown[line.skill] = standing
+            shown[line.skill] = [ground for ground in line.grounds if stands(line.skill, ground.turn)]
+    shown = {skill: grounds for skill, grounds in shown.items() if grounds}
 
     def precedence(item: tuple[Turn, Finding]) -> tuple[bool, bool, bool]:
         turn, finding = item

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
@@ -97,6 +97,8 @@ def _fetch(name: str) -> str:
     if not sys.stderr.isatty():
         disable_progress_bars("huggingface_hub")
     try:
+        # One request first: with no connection, the download itself retries in silence for over twenty seconds.
+        get_hf_file_metadata(hf_hub_url(MODEL, name))
         return hf_hub_download(MODEL, name)
     except Exception as error:  # The hub raises its own errors, its HTTP client's and the file system's.
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")

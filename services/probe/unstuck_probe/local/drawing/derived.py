@@ -15,7 +15,8 @@ _SHORTEST = 25
 
 _PERSON = r"(?:the|a) (?:user|person|customer|caller|employee)"
 _SELF = re.compile(
-    r"^(?:(?:this|the|an?) (?:\w+ )?(?:skill|tool|plugin|app)(?: that| will| can)?|it|use (?:it|this skill|this) to|use to)"
+    r"^(?:(?:this|the|an?) (?:\w+ )?(?:skill|tool|plugin|app)(?: that| will| can)?"
+    r"|it|use (?:it|this skill|this) to|use to)"
     r" (?=\w)",
     re.IGNORECASE,
 )

@@ -17,17 +17,19 @@ from unstuck_probe.local.encoder import WIDTH, Encoding, Vectors, shared_encoder
 
 _POOL = 16
 """How many skills, the nearest by meaning, are compared with a passage token by token."""
-_MEANING, _COVERED, _COVERING, _SPELLING = 0.52, 0.26, 0.08, 0.14
+_MEANING, _NEAREST, _COVERED, _COVERING, _SPELLING = 0.41, 0.1, 0.26, 0.08, 0.15
+"""The weights of a score: the cosines to the mean of a skill's texts and to the nearest one, how much of the passage
+the skill's tokens cover, how much of one of its texts the passage covers, and shared runs of letters."""
 _HANDICAP = 0.04
 """More texts give chance more to match. This keeps skills with examples from crowding out those without."""
 _MOST_EXAMPLES = 32
 _NAME_UNTIL = 3
-_NEAREST = 0.0
+"""With this many examples, a skill's bare name only blurs them."""
 _FUNCTION_WEIGHT = 0.2
 _SIGN_SCALE = 1 / (0.8 * math.sqrt(WIDTH))
 """Makes a product with a vector of signs an estimate of the cosine with the vector itself."""
 _CLAIMED = 0.33
-_ALIKE = 0.9
+_ALIKE = 0.87
 _STEM = 5
 _TURNING_GAIN = 0.05
 _OPENER = re.compile(r"(?:my|our|the|i|im|we|it|its)\b", re.IGNORECASE)

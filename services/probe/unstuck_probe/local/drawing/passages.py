@@ -46,7 +46,7 @@ def sentences(text: str, familiarity: Callable[[str], float], *, evidence: bool)
     distinct: dict[str, Sentence] = {}
     for line in _LINE.findall(text, invocation.end() if invocation else 0, _MOST_READ):
         for sentence in _of_line(line.strip(), evidence):
-            if shape := re.sub(r"\w*\d\w*", "0", sentence.said).strip(" .,:;!?"):
+            if shape := re.sub(r"\b[^\W\d]*\d\w*", "0", sentence.said).strip(" .,:;!?"):
                 distinct.setdefault(shape, sentence)
     found = list(distinct.values())
     if len(found) <= _MOST_SENTENCES:

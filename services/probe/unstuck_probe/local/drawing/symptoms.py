@@ -10,16 +10,16 @@ from unstuck.contract.rounds import MOST_LINES
 from unstuck_probe.local.drawing import english, passages
 from unstuck_probe.local.drawing.index import Match, SkillIndex
 
-_FLOOR_AMONG_FEW, _FLOOR_AMONG_MANY = 0.22, 0.16
-_FLOOR_PER_EXAMPLE = 0.0185
+_FLOOR_AMONG_FEW, _FLOOR_AMONG_MANY = 0.22, 0.19
+_FLOOR_PER_EXAMPLE = 0.013
 """Examples give chance more to match, so a skill that has them must score higher. Five count at most."""
-_FURTHER_AMONG_FEW, _FURTHER_AMONG_MANY = 0.07, 0.3
+_FURTHER_AMONG_FEW, _FURTHER_AMONG_MANY = 0.07, 0.28
 """What a part of a turn must score above the floor, to get a line beside the turn's best."""
 _QUIET_LOG_LINE = 0.45
 _EXPLAINED = 0.8
 """A passage is no new symptom if a skill already found scores this share of its best."""
-_RIVAL_AMONG_FEW = 0.25
-_MARGIN, _MARGIN_SHARE, _MARGIN_PER_EXAMPLE = 0.125, 0.09, 0.004
+_RIVAL_AMONG_FEW, _RIVAL_FLOOR_AMONG_FEW = 0.25, 0.27
+_MARGIN, _MARGIN_SHARE, _MARGIN_PER_EXAMPLE = 0.13, 0.09, 0.004
 """A rival scores within this margin, plus this share, of the best. Among few skills it must come much closer."""
 _FEW, _MANY = 12, 60
 _IDLE, _IDLE_IF_VAGUE, _IDLE_LEAD = 0.72, 0.5, 0.12
@@ -49,7 +49,8 @@ class Findings:
     said: tuple[str, ...] = ()
     """The passages that say anything, whether or not a skill fits them."""
 
-    def denies(self, skill: str, score: float) -> bool:
+    def denies(self, skill: str, score: float = 0) -> bool:
+        """Whether the turn plainly denies the skill, and about as strongly as `score` supports it."""
         return self.denied.get(skill, -1) >= max(_EXPLAINED * score, _PLAIN_DENIAL)
 
 
@@ -165,7 +166,7 @@ class SymptomFinder:
         for passage in (*(sources if self._crowding > 0.5 else ()), *leads.values()):
             best = passage.match.score
             margin = _MARGIN + _MARGIN_SHARE * best + _MARGIN_PER_EXAMPLE * self._examples(passage.match.best)
-            least = best - margin * self._between(_RIVAL_AMONG_FEW, 1)
+            least = max(best - margin * self._between(_RIVAL_AMONG_FEW, 1), self._between(_RIVAL_FLOOR_AMONG_FEW, 0))
             for skill, score in list(passage.match.scores.items())[:MOST_LINES]:
                 if skill not in leads and score >= least:
                     rivals.setdefault(skill, passage)
