@@ -65,7 +65,7 @@ def _uneasy(utterance: Utterance) -> bool:
     if any(clause.sure >= 0.7 and len(clause.said) > 1 for clause in utterance.doing(Act.UNEASE)):
         return True
     troubles = sum(clause.sure for clause in utterance.doing(Act.SYMPTOM, Act.UNEASE) if len(clause.said) > 1)
-    asks = any(clause.sure >= 0.6 for clause in utterance.doing(Act.REQUEST, Act.PROCEED))
+    asks = any(clause.sure >= 0.7 for clause in utterance.doing(Act.REQUEST, Act.PROCEED))
     return troubles >= 0.5 and not asks
 
 
@@ -76,7 +76,7 @@ def _pointed_at(utterance: Utterance) -> tuple[str, ...]:
     for clause in utterance.clauses:
         named = [utterance.quote([word]) for word in clause.words if word.text == SOURCE]
         recent = named or recent
-        if clause.act in (Act.FORBID, Act.DECLINE) or (clause.has("negations") and clause.has("reads")):
+        if clause.act is Act.FORBID or (clause.has("negations") and clause.has("reads")):
             barred.update(recent)
     found = (text[start:end] for text in utterance.texts[-MOST_TURNS:] for start, end in sources(text))
     return tuple(name for name in dict.fromkeys(itertools.islice(found, _MOST_SOURCES)) if name not in barred)

@@ -194,11 +194,12 @@ class Reply:
         if clause.act in (Act.PROCEED, Act.REQUEST) and not clause.has("negations"):
             asks = clause.has("enquiries") and clause.sure < 1
             follows = clause.act is Act.PROCEED or clause.has("anaphors") or subject.described_by(clause.said) >= 0.25
-            return follows and not asks
+            return follows and not asks and clause.sure >= 0.5
         if clause.act is not Act.SYMPTOM or clause.sure < 0.6 or clause.said[0] in listed("questions"):
             return False
         fits = [other.described_by(clause.said) for other in self._subjects]
-        return fits[line] == max(fits) >= 0.33
+        echoes = not subject.amiss.isdisjoint(map(stem, clause.said))
+        return fits[line] == max(fits) >= (0.3 if echoes or clause.sure >= 0.95 else 0.45)
 
     def _rewording(self) -> Reading | None:
         said, clauses = self._said, self._utterance.clauses
@@ -210,7 +211,7 @@ class Reply:
             after_refusal = refused and any(before.act in (Act.NONE, Act.DENY) for before in clauses[:at])
             if clause not in said.rest or clause.has("hedges") or clause.asked or SOURCE in clause.said:
                 continue
-            if clause.act in (Act.FOREIGN, Act.ASK, Act.STOP) or (clause.sure == 1 and clause.act is not Act.SYMPTOM):
+            if clause.act in (Act.FOREIGN, Act.ASK) or (clause.sure == 1 and clause.act is not Act.SYMPTOM):
                 continue
             states = clause.act is Act.SYMPTOM and not clause.has("additions") and not clause.has("timings")
             renames = lead and len(clause.said) > lead and (states or clause.said[lead] in listed("determiners"))
@@ -261,9 +262,10 @@ class Reply:
         if adds and len(self._subjects) == 1 and self._refuses_all():
             aside = {0}
         taken = {line for clause in said.takes for line in clause.lines}
+        several = any(len(set(c.lines)) > 1 or c.has("plurals") for c in self._utterance.doing(Act.DOUBT))
         return Reading(
             reaches=True,
-            unsettled=bool(said.takes and self._subjects) and not (asked or adds),
+            unsettled=bool((said.takes or several) and self._subjects) and not (asked or adds),
             adds=adds or not self._utterance.whole,
             sets_aside=tuple(sorted(aside - taken)),
             asks_about=tuple(sorted(asked)),
@@ -272,7 +274,7 @@ class Reply:
     def _adds(self, clause: Clause) -> bool:
         if not self._subjects:
             return clause.act not in (Act.ASK, Act.FOREIGN) and (clause.sure < 1 or clause.act in _STATEMENTS)
-        return clause.act in (Act.SYMPTOM, Act.FINE) or (clause.act is Act.UNEASE and clause.sure < 1)
+        return clause.act in (Act.SYMPTOM, Act.FINE) or (clause.act in _STATEMENTS and clause.sure < 0.9)
 
     def _quote(self, clauses: Sequence[Clause]) -> str:
         return self._utterance.quote([word for clause in clauses for word in clause.words])

@@ -16,12 +16,11 @@ from platformdirs import user_cache_path
 from unstuck_probe.local.encoder import MODEL, Vectors, shared_encoder
 from unstuck_probe.local.reading import phrasebook
 from unstuck_probe.local.reading.phrasebook import Act
-from unstuck_probe.local.reading.words import POINTER, SOURCE, TOPIC, Phrase, listed, slips
+from unstuck_probe.local.reading.words import POINTER, SOURCE, TOPIC, Phrase, listed, listed_phrases, opening, slips
 
 _ACTS = tuple(Act)
 _STANCES = (Act.TAKE, Act.FILLER, Act.THANKS, Act.DENY, Act.NONE, Act.WITHDRAW)
-_KIN = [[_ACTS.index(act) for act in kin] for kin in ((Act.SYMPTOM, Act.UNEASE), (Act.PROCEED, Act.REQUEST))]
-"""Acts so alike that being torn between them is no doubt about the clause."""
+_TROUBLE, _ERRAND = (Act.SYMPTOM, Act.UNEASE), (Act.PROCEED, Act.REQUEST)
 _SPOKEN = {POINTER: "that option", TOPIC: "the thing", SOURCE: "the file"}
 _BUCKETS = 1 << 15
 _EPOCHS = 12
@@ -39,16 +38,19 @@ class Classifier:
         self.stance_words = listed("grammar").union(*(said for said, act in self.known.items() if act in _STANCES))
         """The words with which people judge a line. None of them names one."""
         self.slips = slips(self.stance_words | {"first", "second", "third", "fourth", "last", "latter", "bottom"})
-        takes = [said for said, act in self.known.items() if act is Act.TAKE]
+        takes = [said for said, act in self.known.items() if act is Act.TAKE and listed("negations").isdisjoint(said)]
         self._take_pairs = frozenset(pair for said in takes for pair in _pairs(said))
-        self._take_words = frozenset(itertools.chain.from_iterable(takes)) - listed("negations")
+        self._take_words = frozenset(itertools.chain.from_iterable(takes))
 
     def classify(self, said: Phrase) -> tuple[Act, float]:
         """The likeliest act and its probability. A phrase from the files is certain."""
         if said in self.known:
             return self.known[said], 1.0
         odds = _softmax(_MEANING * meaning(_spoken(said)) @ self._by_meaning + _word_scores(self._by_words, _ids(said)))
-        for kin in _KIN:
+        # Being torn between two kindred acts is no doubt about the clause.
+        urges = opening(said, listed_phrases("urgings"))
+        for acts in (_TROUBLE, (*_ERRAND, Act.TAKE) if urges else _ERRAND):
+            kin = [_ACTS.index(act) for act in acts]
             pooled, likeliest = odds[kin].sum(), kin[int(odds[kin].argmax())]
             odds[kin] = 0
             odds[likeliest] = pooled
@@ -56,13 +58,16 @@ class Classifier:
 
     def reads_as_take(self, said: Phrase, sure: float) -> bool:
         """Nothing in the clause is unexplained: its words are those of takes, and stand much as they do there."""
-        new = sum(pair not in self._take_pairs for pair in _pairs(said))
+        new = [pair for pair in _pairs(said) if pair not in self._take_pairs]
         if not new:
             return True
-        # A topic turns praise into denial: "the second one is fine", but "the disk is fine".
-        if TOPIC in said or said[0] in listed("questions") or not self._take_words.issuperset(said):
+        if said[0] in listed("questions") or not self._take_words.issuperset(said):
             return False
-        return sure >= 0.95 and new <= 1 if POINTER in said else sure >= 0.85
+        if POINTER not in said and TOPIC not in said:
+            return sure >= 0.85
+        # A topic turns praise into denial: "the second one is fine", but "the disk is fine".
+        judges_topic = TOPIC in said and said[-1] != TOPIC and said[-2] != TOPIC
+        return sure >= 0.95 and len(new) <= 2 and not judges_topic and not any(TOPIC in pair for pair in new)
 
 
 @cache

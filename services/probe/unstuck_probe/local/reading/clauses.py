@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from unstuck_probe.local.encoder import shared_encoder
 from unstuck_probe.local.reading.classifier import Classifier
 from unstuck_probe.local.reading.mentions import Mentions, Piece, Target, spoken
 from unstuck_probe.local.reading.phrasebook import Act, expand
@@ -104,6 +105,8 @@ def parse(texts: Sequence[str], subjects: Sequence[Subject], classifier: Classif
     if len(clauses) > 1 and clauses[-2].lines and " ".join(clauses[-1].said) in listed("tags"):
         # "It's the disk, right" asks, and "disk: fine" denies.
         clauses[-1] = replace(clauses[-1], act=Act.DOUBT)
+    if clauses and opening([word.text for word in words if word.text not in BREAKS], listed_phrases("sneers")):
+        clauses[0] = replace(clauses[0], act=Act.DOUBT)
     return Utterance(texts, _quotations_doubted(_names_carried(clauses), pieces), whole)
 
 
@@ -120,13 +123,15 @@ def _words(text: str, turn: int) -> Iterator[Word]:
 def _respelled(word: Word, subjects: Sequence[Subject], classifier: Classifier) -> Word:
     if word.text in classifier.vocabulary or any(word.text in subject.words for subject in subjects):
         return word
-    return replace(word, text=repaired(word.text, [classifier.slips, *(subject.slips for subject in subjects)]))
+    meant = repaired(word.text, [classifier.slips, *(subject.slips for subject in subjects)])
+    # A real word stands as typed, or "fight" would be "right".
+    return word if word.text in shared_encoder().vocabulary else replace(word, text=meant)
 
 
 def _remedies_named(words: list[Word], subjects: Sequence[Subject], classifier: Classifier) -> list[Word]:
     """Asking for a skill's own work, as in "purge it" or "clear the drain", is asking to fix it."""
     remedies = {verb for subject in subjects for verb in subject.remedy}
-    objects = listed("determiners") | {"it"}
+    objects = listed("determiners") | {"it", "them"}
 
     def asks(word: Word, following: Word) -> bool:
         bare = not word.text.endswith(("s", "ed", "ing")) and word.text not in classifier.stance_words
@@ -241,7 +246,7 @@ def _labelled(part: list[Piece], classifier: Classifier) -> Clause:
         return Clause(Act.FILLER, 1.0, tuple(part), names=True)
     if masked in classifier.known or classifier.stance_words.issuperset(set(masked) - {TOPIC}):
         act, sure = _checked(masked, classifier)
-        if act is not None or TOPIC not in masked:
+        if TOPIC not in masked or (act is not None and sure >= 0.6):
             return Clause(act or Act.DOUBT, sure, tuple(part))
     # A topic that is not being judged is part of a statement, which is better read in its own words.
     act, sure = _checked(spoken(part), classifier)
@@ -255,6 +260,13 @@ def _checked(said: Phrase, classifier: Classifier) -> tuple[Act | None, float]:
         return act, sure
     if act is Act.TAKE and not classifier.reads_as_take(said, sure):
         return Act.PROCEED if opening(said, listed_phrases("urgings")) and sure >= 0.5 else None, sure
+    reports = said[0] in listed("subjects") and not opening(said, listed_phrases("urgings"))
+    if act in (Act.REQUEST, Act.PROCEED) and reports:
+        return Act.CHAT, sure
+    if act is Act.FORBID and listed("negations").isdisjoint(said):
+        return Act.SYMPTOM, sure
+    if act is Act.STOP and sure < 0.8 and listed("leavings").isdisjoint(said):
+        return None, sure
     if act is Act.PROBE and "probe" not in said:
         return None, sure
     if act in (Act.SYMPTOM, Act.UNEASE) and sure < 0.6 and said[0] in listed("questions"):

@@ -90,9 +90,9 @@ class Mentions:
         """A stance word is part of a mention where a line has it beside the same neighbour: "no space left"."""
         before, word, after = (stem(self._at(place)) for place in (at - 1, at, at + 1))
         pairs = {(word, after)} if self._is_content(at + 1) else set()
-        if self._is_content(at - 1) and self._at(at) not in listed("negations") | listed("grammar"):
-            pairs.add((before, word))
-        elif self._is_content(at - 1) and self._at(at) in listed("particles"):
+        if self._is_content(at - 1) and self._at(at) not in (listed("negations") | listed("grammar")) - listed(
+            "particles"
+        ):
             pairs.add((before, word))
         hedged = self._at(at) in listed("grammar") - listed("glue") - listed("relatives") - listed("particles")
         return not hedged and any(pairs & subject.pairs for subject in self._subjects)
@@ -173,6 +173,8 @@ class Mentions:
     def _description(self, at: int) -> _Mention | None:
         """ "The one about the disk", "the one where saves fail"."""
         start = self._past(at, "determiners")
+        if self._text[at : at + 3] == ("it", "is", "about"):
+            return self._described_from(at + 2, head="it")
         if start == at and self._at(at - 1):
             return None
         if self._at(start) not in listed("heads") | listed("topic_heads"):
@@ -184,16 +186,22 @@ class Mentions:
                 or not self._singles_out(start + 1)
             ):
                 return None
-        kind = POINTER if self._at(start) in listed("heads") else TOPIC
-        start += 1
+        return self._described_from(start + 1, head=self._at(start))
+
+    def _described_from(self, start: int, head: str) -> _Mention | None:
+        start += self._text[start : start + 2] == ("is", "about")
         link = self._at(start)
-        if link not in listed("prepositions") and not self._singles_out(start) and not link.endswith(("ing", "ed")):
+        if link not in listed("prepositions") and not self._singles_out(start):
             return None
         verbs = 0
         end = start
         for place in range(start, start + _LONGEST):
             word = self._at(place)
-            verbs = 1 if word == "and" or word in listed("relatives") else verbs - (word in listed("verbs"))
+            verbs = (
+                1
+                if word == "and" or word in listed("subjects") or word in listed("relatives")
+                else verbs - (word in listed("verbs"))
+            )
             ends = word in listed("negations") | listed("hedges") | listed("contrasts") | listed("conditions")
             if self._is_content(place) or self._is_quoted_from_line(place):
                 end = place + 1
@@ -207,11 +215,17 @@ class Mentions:
         end += 2 * (self._text[end : end + 2] == ("in", "it"))
         # Its last word must be the line's, or a verdict could pass as part of it: "the one about the disk reeks".
         if line is not None and self._is_tied(words[-1], line):
-            return _Mention(end, line, kind)
-        return _Mention(end, Vague.UNKNOWN) if kind == POINTER else None
+            is_subject = head in listed("topic_heads") or head in self._subjects[line].name
+            return _Mention(end, line, TOPIC if is_subject else POINTER)
+        return _Mention(end, Vague.UNKNOWN) if head in listed("heads") else None
 
     def _singles_out(self, at: int) -> bool:
-        return self._at(at) in listed("relatives") | listed("singlings")
+        participle = self._at(at).endswith(("ing", "ed")) and (self._at(at - 1) in listed("heads"))
+        return (
+            participle
+            or self._text[at : at + 2] == ("is", "about")
+            or self._at(at) in listed("relatives") | listed("singlings")
+        )
 
     def _topic(self, at: int) -> _Mention | None:
         """The line's subject or a restatement of it: "the VPN", "my disk is full"."""
@@ -235,7 +249,7 @@ class Mentions:
         subject = self._subjects[line]
         strange = [word for word in content if stem(word) not in subject.bearing]
         # Meaning alone cannot tell "the disk is empty" from "the disk is full", so only a short name may be new words.
-        is_name = start > at and len(words) == len(content) <= 2
+        is_name = start > at and len(words) == len(content) <= 3
         all_new = strange == content and all(self._is_tied(word, line) for word in strange)
         if strange and not (is_name and (content[-1] not in strange or all_new)):
             return None
@@ -251,7 +265,7 @@ class Mentions:
 
     def _is_tied(self, word: str, line: int) -> bool:
         subject = self._subjects[line]
-        return stem(word) in subject.bearing or subject.described_by((word,)) >= 0.2
+        return stem(word) in subject.bearing or subject.described_by((word,)) >= 0.18
 
 
 def _restates(words: Phrase, subject: Subject) -> bool:

@@ -10,6 +10,7 @@ from enum import StrEnum, auto
 from unstuck_probe.local.reading.words import DATA, POINTER, SOURCE, TOPIC, Phrase, plain
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
+_SLOT = re.compile(r"([$#@%])")
 _SLOTS = {"$": (POINTER,), "#": (TOPIC,), "@": (POINTER, TOPIC), "%": (SOURCE,)}
 
 
@@ -46,8 +47,9 @@ def expand(template: str) -> Iterator[Phrase]:
     """Every phrase that a template stands for: `{a|b|}` is a choice, and `$`, `#`, `@` and `%` are slots."""
     parts = [part.split("|") if at % 2 else [part] for at, part in enumerate(_CHOICE.split(template))]
     for choice in itertools.product(*parts):
-        slots = [_SLOTS.get(word, (word,)) for word in "".join(choice).split()]
-        yield from filter(None, (plain(" ".join(words)) for words in itertools.product(*slots)))
+        pieces = _SLOT.split("".join(choice))
+        slots = [[(name,) for name in _SLOTS[piece]] if at % 2 else [plain(piece)] for at, piece in enumerate(pieces)]
+        yield from filter(None, (sum(words, ()) for words in itertools.product(*slots)))
 
 
 def fingerprint() -> str:
@@ -57,14 +59,13 @@ def fingerprint() -> str:
 
 
 def phrases() -> tuple[Mapping[Phrase, Act], list[Phrase]]:
-    """Every phrase with its act, and a sample to fit on, in which a template of many choices does not drown the rest."""
+    """Every phrase with its act, and a sample to fit on in which no template of many choices drowns the rest."""
     acts: dict[Phrase, Act] = {}
     sample: list[Phrase] = []
-    chance = random.Random(0)
     for act in Act:
         for template in DATA.joinpath(f"phrases/{act}.txt").read_text(encoding="utf-8").splitlines():
             if not template.startswith("//"):
                 new = [phrase for phrase in dict.fromkeys(expand(template)) if phrase not in acts]
                 acts.update(dict.fromkeys(new, act))
-                sample += chance.sample(new, min(len(new), round(2.5 * len(new) ** 0.55)))
+                sample += random.Random(template).sample(new, min(len(new), round(2.5 * len(new) ** 0.55)))
     return acts, sample

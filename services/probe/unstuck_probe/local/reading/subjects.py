@@ -63,14 +63,15 @@ def described(words: Phrase, subjects: Sequence[Subject]) -> int | None:
         for subject in subjects
     ]
     most, next_most = sorted([*map(len, own), 0], reverse=True)[:2]
-    if next_most and most < 2 * next_most:
+    # "The disk and VPN one" names two lines. In a long description, a stray shared word does not.
+    if next_most and most < 2 * next_most and (len(stems) <= 2 or most + next_most > len(stems) / 2):
         return None
     shares = [(len(stems & s.naming) + len(stems & s.bearing)) / (2 * len(stems)) for s in subjects]
     scores = [subject.described_by(words) + 0.5 * share for subject, share in zip(subjects, shares, strict=True)]
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
     line = scores.index(best) if best in scores else 0
     enough = best >= (0.42 if shares[line] else 0.33) and best - runner_up >= _MARGIN
-    return line if enough and len(own[line]) == most else None
+    return line if enough and (own[line] or not most) else None
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:

@@ -18,7 +18,7 @@ POINTER, TOPIC, SOURCE = "<line>", "<topic>", "<source>"
 QUOTE = '"'
 BREAKS = frozenset(",.;:!?\n—()…")
 
-_TOKEN = re.compile(r"<(?:line|topic|source)>|(?<!\w)/s\b|[^\W_]+(?:'[^\W_]+)?|(?<!\w)-+(?!\w)|--+|\n|[^\w\s]")
+_TOKEN = re.compile(r"(?<!\w)/s\b|[^\W_]+(?:'[^\W_]+)?|(?<!\w)-+(?!\w)|--+|\n|[^\w\s]")
 _PLAIN = str.maketrans("’‘´“”«»–？", '\'\'\'""""—?')
 _SILENT = frozenset("-'`*/\ufe0f\ufeff\u200b🙂😊😅")
 _SPELLINGS = {typed: tuple(plain.split()) for plain, forms in LISTS["spellings"].items() for typed in forms.split()}
@@ -85,10 +85,7 @@ def stem(word: str) -> str:
 
 
 def slips(words: Iterable[str]) -> Mapping[str, str]:
-    """Each word, under itself and the ways that fingers miss it.
-
-    A wrong letter is not among them: it too often makes another real word, as "fight" is to "right".
-    """
+    """Each word, under itself and the ways that fingers miss it. `?` is any wrong letter."""
     ordered = sorted(words)
     return {slip: word for word in ordered for slip in _slips_of(word)} | {word: word for word in ordered}
 
@@ -99,11 +96,14 @@ def _slips_of(word: str) -> Iterator[str]:
     for at in range(1, len(word)):
         yield word[:at] + word[at] + word[at:]
         yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
+        if len(word) >= 5:
+            yield word[:at] + "?" + word[at + 1 :]
         if len(word) >= 5 and (at < len(word) - 1 or len(word) >= 6):
             yield word[:at] + word[at + 1 :]
 
 
 def repaired(typed: str, tables: Sequence[Mapping[str, str]]) -> str:
     """The word that an unknown one was meant to be, if one slip explains it."""
-    shorter = [typed[:at] + typed[at + 1 :] for at in range(1, len(typed) - 1)] if 7 <= len(typed) <= 20 else []
-    return next((table[form] for form in (typed, *shorter) for table in tables if form in table), typed)
+    places = range(1, len(typed)) if 5 <= len(typed) <= 20 else ()
+    near = [typed[:at] + gap + typed[at + 1 :] for gap in ("?", "") for at in places]
+    return next((table[form] for form in (typed, *near) for table in tables if form in table), typed)
