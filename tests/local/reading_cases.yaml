@@ -950,3 +950,47 @@
       Who do I ask about parking?
       perfect, thanks
       Can you summarise this thread?
+- lines: {boiler-pressure: The radiators stay cold., blocked-drain: the sink gurgles}
+  replies:
+    open: |
+      the boiler one, I want to discuss it with my wife
+      The first one, please hold off until Monday
+      the drain, let's rule that out
+      The boiler, can you prove it
+      the first one, get rid of it
+      the drain one, take it off the list
+      the second one, I'd like to see evidence for that
+      the boiler, that's a good one
+      The drain. Amazing insight.
+      Yes, the boiler, of course, how silly of me, it's only brand new
+      the first one, that is what he would pick
+      the one about the boiler is a joke
+      the one with the drain belongs in the bin
+      it's about time you mentioned the boiler
+      the man that fixed the boiler
+      the boiler, the radiators are piping hot
+      the drain, the sink empties perfectly
+      sure, let's blame the boiler
+      ok, please write to my landlord about the drain
+      The second one, I want to say, but I can't
+      the first one, you're joking
+      the boiler one, let's come back to that
+      first one, put it aside
+      The boiler? Sure. Why not. Whatever.
+      it's about the boiler, I think you're wrong
+      the drain one, that will be the day
+- lines: {locked-account: It says too many attempts when I sign in.}
+  replies:
+    open: |
+      ok, can you send that to my manager
+      great, now I have to call them
+      ok, I want to talk to a human about it
+      yes, I want to think about it
+      fine, close this
+      sure, remind me about it next week
+      that is what you would say
+      I would like that to be true
+      it would be good to know
+      you are very sure
+      ok please make it shorter
+      cool, change my email address

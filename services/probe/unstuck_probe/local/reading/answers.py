@@ -39,7 +39,7 @@ class _Verdicts:
             self.refusals.append(clause)
         elif clause.act is Act.DENY:
             self.denied += clause.lines
-        elif clause.act not in _NEUTRAL:
+        elif clause.act not in _NEUTRAL or (clause.act is Act.BACK and self.takes):
             self.rest.append(clause)
 
 
@@ -191,11 +191,16 @@ class Reply:
         if clause.contrasts or any(map(clause.has, ("additions", "bygones", "hedges"))):
             return False
         subject = self._subjects[line]
-        if clause.act in (Act.PROCEED, Act.REQUEST) and not clause.has("negations"):
+        if clause.act in (Act.PROCEED, Act.REQUEST) and not (clause.has("negations") or clause.has("delays")):
             asks = clause.has("enquiries") and clause.sure < 1
-            follows = clause.act is Act.PROCEED or clause.has("anaphors") or subject.described_by(clause.said) >= 0.25
+            follows = clause.act is Act.PROCEED or subject.described_by(clause.said) >= 0.25
             return follows and not asks and clause.sure >= 0.5
         if clause.act is not Act.SYMPTOM or clause.sure < 0.6 or clause.said[0] in listed("questions"):
+            return False
+        # Meaning cannot tell "the radiators are hot" from "the radiators are cold".
+        if any(
+            word in listed("states") | listed("wellness") and stem(word) not in subject.amiss for word in clause.said
+        ):
             return False
         fits = [other.described_by(clause.said) for other in self._subjects]
         echoes = not subject.amiss.isdisjoint(map(stem, clause.said))

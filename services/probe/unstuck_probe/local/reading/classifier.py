@@ -40,6 +40,7 @@ class Classifier:
         self.slips = slips(self.stance_words | {"first", "second", "third", "fourth", "last", "latter", "bottom"})
         takes = [said for said, act in self.known.items() if act is Act.TAKE and listed("negations").isdisjoint(said)]
         self._take_pairs = frozenset(pair for said in takes for pair in _pairs(said))
+        self.urging_words = frozenset().union(*takes, *(said for said, act in self.known.items() if act is Act.PROCEED))
         self._take_words = frozenset(itertools.chain.from_iterable(takes))
 
     def classify(self, said: Phrase) -> tuple[Act, float]:

@@ -102,7 +102,7 @@ def parse(texts: Sequence[str], subjects: Sequence[Subject], classifier: Classif
     words = _remedies_named(words, subjects, classifier)
     pieces = Mentions(words, subjects, classifier.stance_words).pieces()
     clauses = [clause for run, asked in _runs(pieces) for clause in _clauses(run, asked, classifier)]
-    if len(clauses) > 1 and clauses[-2].lines and " ".join(clauses[-1].said) in listed("tags"):
+    if len(clauses) > 1 and clauses[-2].lines and clauses[-1].said in listed_phrases("tags"):
         # "It's the disk, right" asks, and "disk: fine" denies.
         clauses[-1] = replace(clauses[-1], act=Act.DOUBT)
     if clauses and opening([word.text for word in words if word.text not in BREAKS], listed_phrases("sneers")):
@@ -259,7 +259,11 @@ def _checked(said: Phrase, classifier: Classifier) -> tuple[Act | None, float]:
     if sure == 1:
         return act, sure
     if act is Act.TAKE and not classifier.reads_as_take(said, sure):
-        return Act.PROCEED if opening(said, listed_phrases("urgings")) and sure >= 0.5 else None, sure
+        if not opening(said, listed_phrases("urgings")):
+            return None, sure
+        act = Act.PROCEED
+    if act is Act.PROCEED and not classifier.urging_words.issuperset(said):
+        act = Act.REQUEST
     reports = said[0] in listed("subjects") and not opening(said, listed_phrases("urgings"))
     if act in (Act.REQUEST, Act.PROCEED) and reports:
         return Act.CHAT, sure

@@ -173,8 +173,6 @@ class Mentions:
     def _description(self, at: int) -> _Mention | None:
         """ "The one about the disk", "the one where saves fail"."""
         start = self._past(at, "determiners")
-        if self._text[at : at + 3] == ("it", "is", "about"):
-            return self._described_from(at + 2, head="it")
         if start == at and self._at(at - 1):
             return None
         if self._at(start) not in listed("heads") | listed("topic_heads"):
@@ -203,6 +201,9 @@ class Mentions:
                 else verbs - (word in listed("verbs"))
             )
             ends = word in listed("negations") | listed("hedges") | listed("contrasts") | listed("conditions")
+            follows_name = any(self._at(place - 1) in subject.name for subject in self._subjects)
+            if follows_name and link not in listed("relatives") and word.endswith("s") and not self._is_in_a_line(word):
+                break  # A verb that judges the line: "the one with the drain belongs in the bin".
             if self._is_content(place) or self._is_quoted_from_line(place):
                 end = place + 1
             elif verbs < 0 or ends or not word or word in listed("comparisons"):
