@@ -994,3 +994,88 @@
       you are very sure
       ok please make it shorter
       cool, change my email address
+- lines: {stale-cache: the homepage still shows last month's offer, late-invoices: two clients haven't paid since May}
+  replies:
+    takes 0: |
+      Cache, I'm fairly certain.
+      oh it's the stale cache isn't that annoying
+      the first one pls and thx
+      Let's go with the caching one
+      yeah the old copy thing, that's what's happening
+      Top one. Go for it.
+      It's the cache. The site has shown the old offer for weeks.
+      I'll take option one
+      not invoices, cache
+    takes 1: |
+      the unpaid invoices one
+      Second one describes it best
+      Clients paying late, yes
+      its the invoce thing
+      that last one for sure, let's get it sorted
+      the money one
+      Definitely number 2
+      Yep, late payers. That's us.
+      the bottom one is correct
+    declines 1: |
+      The invoices one, but don't send anything, I'll ring them
+      second one. no need to run it
+    objects 0: |
+      It's the cache, but I purged it this morning and nothing changed
+    none: |
+      Neither of them, I'm afraid
+      nope, none of those fit me
+      both of those are off
+    rewords: |
+      Neither. The real issue is that my partner wants out.
+      none of them, it's our pricing
+    sets aside 0: |
+      I'm sure it's not the cache
+    adds: |
+      On top of that I can't sleep and I'm exhausted
+    holds: |
+      what exactly would the cache one touch
+      could be the invoices I suppose
+      yes please
+    open: |
+      Our developer swears it's the cache
+      Oh sure, the cache, the eternal scapegoat
+      the invoices one, but only if you don't email them
+      is it the second
+      the first one. no hang on, I misread
+      it's the first of the month
+      one second please
+      no way it's the invoices
+      the cache was cleared yesterday
+      Yes, the cache, because that explains why nobody pays me
+      I keep hearing "it's the cache"
+      the second one would be too convenient
+      the cache one, in a parallel universe
+      let me reread the first one
+      so the second one sends reminders
+    passes: |
+      oh, unrelated, how do I add a signature to my email
+      What's the capital of Australia?
+    stops: |
+      nah forget this
+      Stop, I've got to go
+- replies:
+    unease: |
+      The business feels wobbly and I can't say why
+      my builds act strange lately, sometimes they hang
+    passes: |
+      Morning all
+      Please export last quarter's invoices
+      thanks a bunch
+- lines: *home
+  replies:
+    open: |
+      no chance its the boiler
+      not that it's the boiler
+      it's not true it's the drain
+      never the first one
+      no way is it the drain
+      I don't agree it's the boiler
+      wrong the first one is
+    takes 1: |
+      no its the drain
+      not the first one its the second

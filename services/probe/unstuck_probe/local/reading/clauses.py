@@ -214,8 +214,11 @@ def _cover(texts: Phrase, classifier: Classifier) -> list[int]:
 
 
 def _may_part(texts: Phrase, sizes: list[int], classifier: Classifier) -> bool:
-    """No cut parts a line from its verb: not "stop | the disk", nor "the disk | looks good"."""
+    """No cut parts a line from its verb: not "stop | the disk", "the disk | looks good" or "no way | it is"."""
     before, after = texts[-sizes[-1] - sizes[-2] : -sizes[-1]], texts[-sizes[-1] :]
+    refuses = classifier.known[before] is Act.DENY and before[-1] not in ("no", POINTER, TOPIC)
+    if refuses and classifier.known[after] is Act.TAKE:
+        return False
     if after[0] in (POINTER, TOPIC):
         ended = before[-1] in listed("interjections") | {POINTER, TOPIC}
         return ended or classifier.known[before] in (Act.TAKE, Act.BACK)
@@ -229,7 +232,10 @@ def _first_clause(texts: Phrase, classifier: Classifier) -> int:
         head, rest = texts[:size], texts[size:]
         if head not in classifier.known:
             continue
-        complete = classifier.known[head] not in (Act.ASK, Act.DOUBT) and (size > 2 or POINTER in head)
+        open_ended = classifier.known[head] is Act.DENY and head[-1] not in (POINTER, TOPIC, "it")
+        complete = (
+            classifier.known[head] not in (Act.ASK, Act.DOUBT) and not open_ended and (size > 2 or POINTER in head)
+        )
         if opening(rest, NAMINGS) or (complete and rest[0] in listed("starters") - {"is", "the", "that", "my"}):
             return size
         if classifier.known[head] in (Act.NONE, Act.ASIDE, Act.BACK) and rest[0] in listed("starters") - {"is"}:
