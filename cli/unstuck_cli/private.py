@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from anyio.from_thread import start_blocking_portal
 
@@ -16,19 +15,16 @@ from unstuck.store.presence import running_services
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.wiring import open_store, running
 
-if TYPE_CHECKING:
-    from unstuck_probe.judge import Judge
-
 
 @contextmanager
-def private_backend(settings: Settings, judge: "Judge") -> Iterator[Client]:
+def private_backend(settings: Settings) -> Iterator[Client]:
     token = secrets.token_urlsafe()
     key = Key.model_validate({"name": "terminal", "token": token, "scope": "operator"})
     own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(running(own, judge=judge)) as url,
-        Client(str(url), token=token, timeout=600) as client,
+        portal.wrap_async_context_manager(running(own)) as url,
+        Client(str(url), token=token, timeout=3600) as client,
     ):
         yield client
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.contract.skills import Catalog
 from unstuck.errors import UnstuckError
+from unstuck.model.call import Model
 from unstuck.settings import Settings
 from unstuck.store.log import Store
 from unstuck.wording import Wording
@@ -36,10 +37,18 @@ def read_catalog(settings: Settings) -> Catalog:
     return Catalog.of(loaded.skills.values(), demo=not settings.skills)
 
 
-def make_judge(settings: Settings) -> "Judge":
-    from unstuck_probe.local.judge import LocalJudge  # only the probe's process pays for the encoder
+def make_model(settings: Settings) -> Model | None:
+    return Model(settings.model) if settings.model else None
 
-    return LocalJudge(Wording(settings.wording))
+
+def make_judge(settings: Settings, model: Model | None = None) -> "Judge":
+    # Only the probe's process pays for the encoder.
+    from unstuck_probe.local.judge import LocalJudge
+    from unstuck_probe.model.judge import ModelJudge
+
+    model = model or make_model(settings)
+    local = LocalJudge(Wording(settings.wording))
+    return ModelJudge(model, local) if model else local
 
 
 @contextmanager
@@ -75,14 +84,18 @@ async def running(
         if catalog and settings.fallback and settings.fallback not in catalog.by_name:
             raise UnstuckError(f"The fallback skill {settings.fallback} is not in the catalog. Add it, or unset it.")
         store = await stack.enter_async_context(open_store(settings))
+        # One model for both, so that they share its limit on calls in flight and its breaker.
+        model = make_model(settings) if "dispatcher" in names or "probe" in names else None
         if catalog:
             await stack.enter_async_context(CatalogService(store, wording, catalog).running())
         if "dispatcher" in names:
-            await stack.enter_async_context(Dispatcher(store, wording, settings).running())
+            await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
         if "gatherer" in names:
             await stack.enter_async_context(Gatherer(store, wording).running())
         if "probe" in names:
-            await stack.enter_async_context(Probe(store, wording, settings, judge or make_judge(settings)).running())
+            await stack.enter_async_context(
+                Probe(store, wording, settings, judge or make_judge(settings, model)).running()
+            )
         if "gateway" in names:
             await stack.enter_async_context(gateway(store, wording, settings, listener))
         yield url

@@ -55,6 +55,16 @@ class Deliver(Section):
     confirm: bool = False
 
 
+class ModelSettings(Section):
+    name: str = Field(min_length=1)
+    api_base: str | None = None
+    api_key: SecretStr | None = None
+    timeout: Seconds = 30
+    in_flight: int = Field(16, ge=1)
+    stand_in: bool = True
+    second_opinion: bool = True
+
+
 class Settings(Section):
     skills: Places = []
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
@@ -65,6 +75,7 @@ class Settings(Section):
     activation: Literal["unease", "opening"] = "unease"
     fallback: str | None = None
     keys: list[Key] = []
+    model: ModelSettings | None = None
     deliver: dict[str, Deliver] = {}
 
     @model_validator(mode="after")
@@ -86,6 +97,8 @@ class _Variables(Settings, BaseSettings):
 def load_settings(config: Path | None = None, **flags: object) -> Settings:
     """Flags that were not given are None."""
     given = {name: value for name, value in flags.items() if value is not None and value != []}
+    if isinstance(given.get("model"), str):
+        given["model"] = {"name": given["model"]}
     try:
         return Settings.model_validate(_merged(_merged(_from_file(config), _from_variables()), given))
     except ValidationError as error:

@@ -52,6 +52,9 @@ class WordJudge:
         }
         return Drawing(lines=tuple(lines.values())), Judgment(judge="words")
 
+    async def answer(self, scene):
+        return None
+
     async def _called(self):
         self.calls += 1
         await self.may_answer.wait()

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from unstuck.contract.checks import check
 from unstuck.contract.events import CatalogPinned, RoundShown, TurnRead, TurnReceived
 from unstuck.contract.fold import fold
-from unstuck.contract.readings import Reading
+from unstuck.contract.readings import Judgment, Reading
 from unstuck.contract.rounds import MOST_LINES, Answered, Ground, Line, Round
 from unstuck.contract.skills import Catalog
 from unstuck.contract.step import Utterance, decide
@@ -38,24 +38,28 @@ class ReplyCase(BaseModel):
         return self
 
 
-async def shown_for(judge: Judge, catalog: Catalog, text: str) -> list[Line]:
+async def shown_for(judge: Judge, catalog: Catalog, text: str) -> tuple[list[Line], Judgment]:
     scene = fold([TurnReceived(turn=0, id="case", text=text)]).scene(None, (0,), catalog)
-    return check((await judge.draw(scene))[0], scene)[0]
+    drawing, judgment = await judge.draw(scene)
+    return check(drawing, scene)[0], judgment
 
 
 async def score_routing(judge: Judge, catalog: Catalog, cases: Iterable[RoutingCase]) -> Scores:
-    rounds = [(case, await shown_for(judge, catalog, case.text)) for case in cases]
+    judged = [(case, *await shown_for(judge, catalog, case.text)) for case in cases]
+    rounds = [(case, lines) for case, lines, _ in judged]
     in_scope = [(case.skill, [line.skill for line in lines]) for case, lines in rounds if case.skill]
     return {
         "cases": len(rounds),
         "shown": _mean([skill in shown for skill, shown in in_scope]),
         "mean_lines": _mean([len(shown) for _, shown in in_scope]),
         "out_of_scope_empty": _mean([not lines for case, lines in rounds if not case.skill]),
+        **_stood_in([judgment for *_, judgment in judged]),
     }
 
 
 async def score_replies(judge: Judge, cases: Iterable[ReplyCase]) -> Scores:
-    read = [(case, await _read_as(judge, case)) for case in cases]
+    judged = [(case, *await _read_as(judge, case)) for case in cases]
+    read = [(case, got) for case, got, _ in judged]
     takes = [(case.index, got) for case, got in read if case.gold == "take"]
     return {
         "cases": len(read),
@@ -63,10 +67,11 @@ async def score_replies(judge: Judge, cases: Iterable[ReplyCase]) -> Scores:
         "take_found": _mean([got == index for index, got in takes]),
         "wrong_take": _mean([isinstance(got, int) and got != index for index, got in takes]),
         "false_take": _mean([isinstance(got, int) for case, got in read if case.gold != "take"]),
+        **_stood_in([judgment for *_, judgment in judged]),
     }
 
 
-async def _read_as(judge: Judge, case: ReplyCase) -> int | str:
+async def _read_as(judge: Judge, case: ReplyCase) -> tuple[int | str, Judgment]:
     """The position of the line taken, or "none", or "open"."""
     catalog, grounds = Catalog.of([]), (Ground(turn=0, quote=_OPENING),)
     lines = tuple(Line(situation=option, grounds=grounds, rules_out="it is otherwise") for option in case.options)
@@ -79,13 +84,19 @@ async def _read_as(judge: Judge, case: ReplyCase) -> int | str:
             TurnReceived(turn=2, id="reply", text=case.reply),
         ]
     )
-    reading, _ = await judge.read(state.scene(None, (2,), catalog))
+    reading, judgment = await judge.read(state.scene(None, (2,), catalog))
     match decide(Utterance(state, None, (2,), reading, Rules())):
         case Recognize(recognition=found):
-            return case.options.index(found.situation or "") if found.answer is Answered.SHOWN else "none"
+            return case.options.index(found.situation or "") if found.answer is Answered.SHOWN else "none", judgment
         case Redraw(set_aside=set_aside) if len(set_aside) == len(lines):
-            return "none"
-    return "open"
+            return "none", judgment
+    return "open", judgment
+
+
+def _stood_in(judgments: Sequence[Judgment]) -> Scores:
+    """A model's score must not pass off the local judge's answers as its own."""
+    local = all(each.judge == "local" and not each.stands_in_for for each in judgments)
+    return {} if local else {"stood_in": _mean([bool(each.stands_in_for) for each in judgments])}
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -8,10 +8,10 @@ import typer
 from unstuck import Client
 from unstuck.settings import Deliver, Settings, load_settings
 from unstuck.wording import Wording
-from unstuck_cli.commands.options import Activation, Config, Data, Json, Redis, Skills, err
+from unstuck_cli.commands.options import Activation, Config, Data, Json, ModelName, Redis, Skills, err
 from unstuck_cli.private import in_use, private_backend, throwaway
 from unstuck_cli.terminal import Terminal
-from unstuck_cli.wiring import make_judge, redis_url
+from unstuck_cli.wiring import redis_url
 
 
 def chat(
@@ -22,10 +22,11 @@ def chat(
     data: Data = None,
     redis: Redis = None,
     activation: Activation = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Hold a conversation in the terminal. Piped input is one turn a line."""
-    settings = load_settings(config, skills=skills, data=data, redis=redis, activation=activation)
+    settings = load_settings(config, skills=skills, data=data, redis=redis, activation=activation, model=model)
     with ExitStack() as stack:
         client = stack.enter_context(Client(url, token=token)) if url else _started(settings, stack)
         Terminal(client, Wording(settings.wording), as_json=as_json).converse()
@@ -41,4 +42,4 @@ def _started(settings: Settings, stack: ExitStack) -> Client:
         err.print("A server is using this store, so this conversation is not kept. Use --url to talk to that server.")
         settings = stack.enter_context(throwaway(settings))
     with err.status("Starting the judge. The first start downloads it."):
-        return stack.enter_context(private_backend(settings, make_judge(settings)))
+        return stack.enter_context(private_backend(settings))

@@ -1,6 +1,7 @@
 """`unstuck eval`."""
 
 import asyncio
+import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -13,10 +14,11 @@ from unstuck.errors import UnstuckError
 from unstuck.settings import load_settings
 from unstuck_cli.checking.files import read_lines
 from unstuck_cli.checking.scores import ReplyCase, RoutingCase, Scores, score_replies, score_routing
-from unstuck_cli.commands.options import Config, Json, err, out, print_json
+from unstuck_cli.commands.options import Config, Json, ModelName, err, out, print_json
 from unstuck_cli.wiring import make_judge, read_catalog
 
 T = TypeVar("T")
+Sample = Annotated[int | None, typer.Option(min=1, help="Score only this many cases, the same ones every time.")]
 
 app = typer.Typer(help="Score the configured judge on a labelled set.", no_args_is_help=True)
 
@@ -25,31 +27,36 @@ app = typer.Typer(help="Score the configured judge on a labelled set.", no_args_
 def routing(
     folder: Annotated[Path, typer.Argument(help="Holds skills.jsonl and cases.jsonl.")],
     examples: Annotated[bool, typer.Option(help="Whether the judge may use the skills' examples.")] = True,
+    sample: Sample = None,
     config: Config = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """How often a round shows the right skill."""
-    settings = load_settings(config, skills=[folder / "skills.jsonl"])
+    settings = load_settings(config, model=model, skills=[folder / "skills.jsonl"])
     cases, catalog = read_lines(folder / "cases.jsonl", RoutingCase), read_catalog(settings)
     if unknown := {case.skill for case in cases if case.skill} - set(catalog.by_name):
         raise UnstuckError(f"cases.jsonl expects the skill {min(unknown)}, which is not in skills.jsonl.")
     if not examples:
         catalog = Catalog.of(skill.model_copy(update={"examples": ()}) for skill in catalog.skills)
-    _report(asyncio.run(score_routing(make_judge(settings), catalog, _tracked(cases))), as_json)
+    _report(asyncio.run(score_routing(make_judge(settings), catalog, _tracked(cases, sample))), as_json)
 
 
 @app.command()
 def replies(
     file: Annotated[Path, typer.Argument(help="Replies to shown options, in JSON Lines.")],
+    sample: Sample = None,
     config: Config = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """How often a reply is read as it was meant."""
-    settings, cases = load_settings(config), read_lines(file, ReplyCase)
-    _report(asyncio.run(score_replies(make_judge(settings), _tracked(cases))), as_json)
+    settings, cases = load_settings(config, model=model), read_lines(file, ReplyCase)
+    _report(asyncio.run(score_replies(make_judge(settings), _tracked(cases, sample))), as_json)
 
 
-def _tracked(cases: Sequence[T]) -> Iterable[T]:
+def _tracked(cases: Sequence[T], sample: int | None) -> Iterable[T]:
+    cases = random.Random(0).sample(cases, min(sample, len(cases))) if sample else cases
     return track(cases, "Judging", console=err, transient=True) if err.is_terminal else cases
 
 

@@ -12,6 +12,7 @@ Skills = Annotated[list[Path] | None, typer.Option(help="A folder or file of ski
 Data = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
 Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
 Activation = Annotated[str | None, typer.Option(help='"unease", or "opening" to probe every first message.')]
+ModelName = Annotated[str | None, typer.Option(help="A language model, by its litellm name. Default: the local judge.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 out = Console(markup=False, emoji=False, highlight=False)

@@ -10,7 +10,7 @@ import uvloop
 
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings, load_settings
-from unstuck_cli.commands.options import Activation, Config, Data, Redis, Skills, err
+from unstuck_cli.commands.options import Activation, Config, Data, ModelName, Redis, Skills, err
 from unstuck_cli.wiring import SERVICES, running
 
 
@@ -23,11 +23,14 @@ def serve(
     host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1. Any other address needs keys.")] = None,
     port: Annotated[int | None, typer.Option(help="Default: 8420.")] = None,
     activation: Activation = None,
+    model: ModelName = None,
 ) -> None:
     """Run the named services, or all of them, in one process."""
     if unknown := set(services or ()) - set(SERVICES):
         raise UnstuckError(f"There is no service named {min(unknown)}. Choose from {', '.join(SERVICES)}.")
-    settings = load_settings(config, skills=skills, data=data, redis=redis, host=host, port=port, activation=activation)
+    settings = load_settings(
+        config, skills=skills, data=data, redis=redis, host=host, port=port, activation=activation, model=model
+    )
     uvloop.run(_until_signalled(settings, services or SERVICES))
 
 

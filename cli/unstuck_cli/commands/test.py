@@ -9,9 +9,8 @@ from unstuck.markdown import printable
 from unstuck.settings import load_settings
 from unstuck_cli.checking.conversations import run_all
 from unstuck_cli.checking.script import read_script
-from unstuck_cli.commands.options import Activation, Config, Json, Skills, out, print_json
+from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, out, print_json
 from unstuck_cli.private import private_backend, throwaway
-from unstuck_cli.wiring import make_judge
 
 
 def test(
@@ -19,17 +18,18 @@ def test(
     config: Config = None,
     skills: Skills = None,
     activation: Activation = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Run conversation tests on a throwaway store, delivering to no real skill. Exit 1 if any fails."""
-    settings = load_settings(config, skills=skills, activation=activation)
+    settings = load_settings(config, skills=skills, activation=activation, model=model)
     scripts = [(path, read_script(path)) for path in files]
     deliver = {name: settings.delivery(name).model_copy(update={"via": "caller"}) for name in ("*", *settings.deliver)}
-    judge, results = make_judge(settings), []
+    at_once, results = min(4, settings.model.in_flight if settings.model else 4), []
     for path, script in scripts:
         own = settings.model_copy(update={"skills": skills or script.skills or settings.skills, "deliver": deliver})
-        with throwaway(own) as isolated, private_backend(isolated, judge) as client:
-            results += [(path, verdict) for verdict in run_all(client, script.conversations)]
+        with throwaway(own) as isolated, private_backend(isolated) as client:
+            results += [(path, verdict) for verdict in run_all(client, script.conversations, at_once)]
     failed = sum(verdict.failure is not None for _, verdict in results)
     if as_json:
         rows = [{"file": str(path), "passed": not each.failure, **vars(each)} for path, each in results]

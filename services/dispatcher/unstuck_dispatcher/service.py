@@ -1,11 +1,13 @@
 """Delivering each dispatch the way the operator set, and recording what comes back."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from unstuck.api import NewReply
 from unstuck.contract.events import DispatchDelivered, DispatchFailed, SkillReplied
 from unstuck.contract.moves import Deliver, Move
 from unstuck.markdown import code
+from unstuck.model.call import Model
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
 from unstuck.store.dead_letters import given_up
@@ -14,15 +16,16 @@ from unstuck.store.log import Change, Log, Store, Write
 from unstuck.store.worker import Service
 from unstuck.telemetry import traceparent
 from unstuck.wording import Wording
+from unstuck_dispatcher.builtin import builtin_reply
 from unstuck_dispatcher.envelope import cloud_event, dispatch_of
 
 
 class Dispatcher(Service):
     name = "dispatcher"
 
-    def __init__(self, store: Store, wording: Wording, settings: Settings) -> None:
+    def __init__(self, store: Store, wording: Wording, settings: Settings, model: Model | None) -> None:
         super().__init__(store, wording)
-        self._settings, self._catalogs = settings, Catalogs(store.redis)
+        self._settings, self._model, self._catalogs = settings, model, Catalogs(store.redis)
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Deliver)
@@ -34,12 +37,9 @@ class Dispatcher(Service):
         delivery = self._settings.delivery(skill.name)
         via = delivery.via or ("builtin" if pinned.demo else "caller")
         if via == "builtin":
-            text = skill.body or skill.description
-            return await self.commit(
-                log,
-                move,
-                lambda now: Change([SkillReplied(turn=len(now.turns), dispatch=move.dispatch, id="first", text=text)]),
-            )
+            text, judgment = await builtin_reply(self._model, skill, dispatch_of(log, move.dispatch))
+            reply = partial(SkillReplied, dispatch=move.dispatch, id="first", text=text, judgment=judgment)
+            return await self.commit(log, move, lambda now: Change([reply(turn=len(now.turns))]))
         writes = self._to_stream(log, move, delivery.deadline) if via == "stream" else []
         delivered = DispatchDelivered(dispatch=move.dispatch, via=via)
         return await self.commit(log, move, lambda _: Change([delivered], writes))

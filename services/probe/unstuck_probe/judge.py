@@ -19,3 +19,6 @@ class Judge(Protocol):
     async def read(self, scene: Scene) -> tuple[Reading, Judgment]: ...
 
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]: ...
+
+    async def answer(self, scene: Scene) -> tuple[str, Judgment] | None:
+        """An answer to a question about the lines. With None, the skills' descriptions answer it."""

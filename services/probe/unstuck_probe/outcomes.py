@@ -65,14 +65,17 @@ def drawn_round(
         answers=read.answers,
         turn=shown.turn,
         round=shown,
-        text=voice.round(shown, scene, kept=False, preface=_reply(read, scene, voice), asks=False),
+        text=voice.round(shown, scene, kept=False, preface=_preface(read, scene, voice, judgment), asks=False),
         drawing=drawing,
         judgment=judgment,
         dropped=tuple(dropped),
     )
 
 
-def kept_round(state: State, read: TurnRead, scene: Scene, voice: Voice) -> RoundShown:
+def kept_round(
+    state: State, read: TurnRead, scene: Scene, voice: Voice, answered: tuple[str, Judgment] | None = None
+) -> RoundShown:
+    answer, judgment = answered or (None, None)
     step, run = read.step, state.seat(read.person).run
     assert run and isinstance(step, Keep), "only a run's lines are kept"
     objected = [Raised(line=step.line, kind=it.kind, text=voice.objection(it))] if (it := step.objection) else []
@@ -88,15 +91,23 @@ def kept_round(state: State, read: TurnRead, scene: Scene, voice: Voice) -> Roun
         answers=read.answers,
         turn=shown.turn,
         round=shown,
-        text=voice.round(shown, scene, kept=True, preface=_reply(read, scene, voice), asks=step.why is Why.OWED),
+        text=voice.round(
+            shown, scene, kept=True, preface=_preface(read, scene, voice, judgment, answer), asks=step.why is Why.OWED
+        ),
         at_issue=step.line,
+        judgment=judgment,
         raised=(*run.shown.raised, *objected),
     )
 
 
-def _reply(read: TurnRead, scene: Scene, voice: Voice) -> list[str]:
-    """The answer to a question about the lines."""
-    if read.reading.reply:
-        return [inline(read.reading.reply, 2000)]
+def _preface(
+    read: TurnRead, scene: Scene, voice: Voice, judgment: Judgment | None, answer: str | None = None
+) -> list[str]:
+    """A word on a stand-in, and the answer to a question about the lines."""
+    stood_in = any(each and each.stands_in_for for each in (read.judgment, judgment))
     lines = enumerate(scene.round.lines if scene.round else ())
-    return list(voice.about([line for position, line in lines if position in read.reading.asks_about], scene))
+    asked_about = [line for position, line in lines if position in read.reading.asks_about]
+    return [
+        *([voice.stand_in()] if stood_in else []),
+        *([inline(answer, 1200)] if answer else voice.about(asked_about, scene)),
+    ]

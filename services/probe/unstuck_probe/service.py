@@ -124,7 +124,8 @@ class Probe(Service):
         read, catalog = underway.read, await self._catalogs.version(underway.catalog)
         scene = log.state.scene(move.person, move.answers, catalog, new_run=isinstance(read.step, Open))
         if isinstance(read.step, Keep):
-            return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice)]))
+            answer = await self._judge.answer(scene) if read.reading.asks_about else None
+            return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice, answer)]))
         drawn = await self._judge.draw(scene)
         return await self.commit(
             log, move, lambda now: Change([drawn_round(now, read, scene, drawn, self._voice, random.shuffle)])

@@ -42,6 +42,9 @@ class Voice:
     def would_help(self) -> str:
         return self._say("round.would_help")
 
+    def stand_in(self) -> str:
+        return self._say("round.stand_in")
+
     def about(self, lines: Sequence[Line], scene: Scene) -> Iterator[str]:
         """What the skills of these lines do, in their own descriptions."""
         for line in lines:
@@ -64,6 +67,8 @@ class Voice:
             parts.append(say("owed.confirm", skill=line.skill))
         elif step.objection:
             parts.append(say("owed.anyway_line", situation=line.situation.rstrip(".")) if line else say("owed.anyway"))
+        elif line:
+            parts.append(say("owed.meant", situation=line.situation.rstrip(".")))
         return " ".join(parts) or None
 
     def trace(self, step: Recognize) -> str:

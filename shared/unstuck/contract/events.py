@@ -135,6 +135,8 @@ class SkillReplied(Event):
     id: str
     text: str
     more: bool = False
+    judgment: Judgment | None = None
+    """Set where a model was asked to write it."""
 
 
 EVENTS: dict[str, type[Event]] = {

@@ -19,6 +19,8 @@ class Shown(Value):
     """The words of the person's that carry the take, exactly as they wrote them."""
     declined: bool = False
     """They take the line and do not want its skill run."""
+    tentative: bool = False
+    """A second judge did not read a take here, so the person is asked whether they meant it."""
 
 
 class Reworded(Value):
@@ -77,8 +79,6 @@ class Reading(Value):
     """Positions of lines that they say are not theirs."""
     asks_about: tuple[int, ...] = ()
     """Positions of lines that they ask a question about."""
-    reply: str | None = None
-    """The judge's answer to that question; without it, the skills' descriptions are shown."""
     points_at: tuple[str, ...] = ()
     """Paths and URLs that they point at, exactly as they wrote them."""
     admits: bool = False
@@ -110,3 +110,12 @@ class Judgment(Value):
 
     judge: str
     seconds: float = 0
+    prompt: str | None = None
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars, where the model's price is known."""
+    stands_in_for: str | None = None
+    """The model that could not answer. The calls, tokens and cost are those spent on it."""
+    cause: str | None = None

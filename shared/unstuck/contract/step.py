@@ -95,13 +95,14 @@ def admits(utterance: Utterance, run: Run) -> bool:
 
 
 def owed(utterance: Utterance, run: Run, answer: Answer) -> Keep | None:
-    """A round comes first for an objection not yet put to the person, and before work that cannot be undone."""
+    """A round comes first for a new objection, for a take in doubt, and before work that cannot be undone."""
     line = answer.line if isinstance(answer, Shown) else None
     objection = _new_objection(utterance, run, line)
     runs_now = isinstance(answer, Shown) and not answer.declined
     confirm = runs_now and line is not None and run.round.lines[line].skill in utterance.rules.confirm
     just_asked = run.shown.at_issue == line and run.standing is Standing.FRESH
-    if objection or (confirm and not just_asked):
+    tentative = isinstance(answer, Shown) and answer.tentative
+    if objection or tentative or (confirm and not just_asked):
         return Keep(why=Why.OWED, line=line, objection=objection, confirm=confirm)
     return None
 

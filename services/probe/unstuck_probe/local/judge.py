@@ -1,6 +1,7 @@
 """The local judge's two halves, kept off the event loop."""
 
 import asyncio
+import re
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -8,11 +9,16 @@ from typing import TypeVar
 from unstuck.contract.readings import Drawing, Judgment, Reading
 from unstuck.contract.scene import Scene
 from unstuck.contract.skills import Catalog
+from unstuck.contract.turns import Origin
 from unstuck.wording import Wording
 from unstuck_probe.local.drawer import Drawer
+from unstuck_probe.local.encoder import shared_encoder
 from unstuck_probe.local.reading import Reader
 
 T = TypeVar("T")
+
+_WORD = re.compile(r"(?<![\w/.'’-])[^\W\d_]{2,}(?![\w/-])")
+_ENGLISH = 0.75
 
 
 class LocalJudge:
@@ -27,6 +33,15 @@ class LocalJudge:
 
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
         return await _judged(self.drawer.draw, scene)
+
+    async def answer(self, scene: Scene) -> None:
+        return None
+
+    def understands(self, scene: Scene) -> bool:
+        """Whether the person writes English, going by how many of their recent words the encoder knows whole."""
+        own = [turn.text[:500] for turn in scene.turns[-20:] if turn.origin is Origin.PERSON]
+        words = _WORD.findall(" ".join(own).casefold())
+        return sum(word in shared_encoder().vocabulary for word in words) >= _ENGLISH * len(words)
 
 
 async def _judged(judge: Callable[[Scene], T], scene: Scene) -> tuple[T, Judgment]:

@@ -1,0 +1,1 @@
+"""Benchmarks and measurements, run by hand and never in CI."""

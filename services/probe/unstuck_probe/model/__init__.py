@@ -1,0 +1,1 @@
+"""The language-model judge: readings in the person's own terms and language."""

@@ -1,0 +1,91 @@
+"""What can go wrong with a model, in plain words, and the breaker that spares turns an outage's time-outs."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+
+from unstuck.errors import Unavailable
+
+FAILURES_TO_OPEN = 3
+OPEN_SECONDS = 15.0
+
+
+class ModelFailed(Unavailable):
+    """The model gave nothing usable in time. The message never holds a provider's text, which can echo a key."""
+
+
+class BadReply(ValueError):
+    """The model answered, and the answer is wrong in a way that it can be told."""
+
+
+class Refused(Exception):
+    """One call's failure."""
+
+    def __init__(self, error: Exception, name: str) -> None:
+        self.status: int = getattr(error, "status_code", 0) or 0
+        text = str(error).lower()
+        self.unreachable = "connection" in type(error).__name__.lower() or "connection error" in text
+        self.too_long = type(error).__name__ == "ContextWindowExceededError"
+        self.no_key = self.status in (401, 403) or ("api_key" in text[:400] and "must be set" in text)
+        self.no_model = self.status == 404 or ("model" in text and ("not found" in text or "not exist" in text))
+        self.retry_after = _retry_after(error)
+        super().__init__(self._plainly(name))
+
+    @property
+    def worth_retrying(self) -> bool:
+        return not (self.no_key or self.no_model) and (self.status in (0, 408, 409, 429) or self.status >= 500)
+
+    @property
+    def maybe_the_format(self) -> bool:
+        """Servers with no JSON schema support say so in many ways, mostly as a bad request."""
+        return self.status in (400, 415, 422, 501) and not (self.too_long or self.no_model or self.no_key)
+
+    def _plainly(self, name: str) -> str:
+        if self.no_key:
+            return f"the key for {name} is missing or was refused. Check model.api_key, or the provider's variable"
+        if self.no_model:
+            return f"the provider has no model named {name}. Check model.name and model.api_base"
+        if self.too_long:
+            return f"the prompt is longer than the context of {name}. It needs a context of 8,192 tokens"
+        if self.unreachable:
+            return f"{name} cannot be reached. Check that it runs, and model.api_base"
+        if self.status == 429:
+            return f"{name} is limiting the rate of calls (429). Lower model.in_flight, or raise the quota"
+        return f"{name} answered with an error ({self.status or 'no status'})"
+
+
+def _retry_after(error: Exception) -> float | None:
+    headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None) or {}
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None
+
+
+class Breaker:
+    """After a few failures in a row, calls fail at once, but for one trial now and then."""
+
+    def __init__(self) -> None:
+        self._failures, self._until, self._cause, self._on_trial = 0, 0.0, "", False
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        trial = self._failures >= FAILURES_TO_OPEN
+        if trial and (self._on_trial or time.monotonic() < self._until):
+            raise ModelFailed(f"{self._cause} (so it is left alone for a few seconds)")
+        self._on_trial = trial
+        try:
+            yield
+        finally:
+            self._on_trial &= not trial
+
+    def answered(self) -> None:
+        self._failures = 0
+
+    def failed(self, cause: str, at_least: float | None = None) -> None:
+        """With `at_least`, the provider has asked for that many seconds of quiet."""
+        self._failures = FAILURES_TO_OPEN if at_least else self._failures + 1
+        self._until, self._cause = time.monotonic() + min(at_least or OPEN_SECONDS, 600), cause
