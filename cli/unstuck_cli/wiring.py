@@ -13,7 +13,7 @@ from unstuck.settings import Settings
 from unstuck.store.log import Store
 from unstuck.wording import Wording
 from unstuck_catalog.service import CatalogService
-from unstuck_catalog.sources import load
+from unstuck_catalog.sources import Loaded, load
 from unstuck_cli.embedded.server import embedded
 from unstuck_dispatcher.service import Dispatcher
 from unstuck_gatherer.service import Gatherer
@@ -28,13 +28,17 @@ SERVICES = ("catalog", "gatherer", "probe", "dispatcher", "gateway")
 DEMO_SKILLS = Path(__file__).with_name("demo")
 
 
-def read_catalog(settings: Settings) -> Catalog:
+def load_skills(settings: Settings) -> Loaded:
     loaded = load(settings.skills or [DEMO_SKILLS])
     for problem in loaded.problems:
         logger.warning("%s", problem)
     if not loaded.skills:
         raise UnstuckError(f"No skill was found in {', '.join(map(str, settings.skills))}. Add a SKILL.md there.")
-    return Catalog.of(loaded.skills.values(), demo=not settings.skills)
+    return loaded
+
+
+def read_catalog(settings: Settings) -> Catalog:
+    return Catalog.of(load_skills(settings).skills.values(), demo=not settings.skills)
 
 
 def make_model(settings: Settings) -> Model | None:

@@ -35,6 +35,12 @@ def decode(raw: bytes) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def encode_like(original: bytes, text: str) -> bytes:
+    """As UTF-8, with the original's line ends and byte order mark."""
+    ended = text.replace("\n", "\r\n") if b"\r\n" in original else text
+    return ended.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8")
+
+
 def read_text(path: Path) -> str:
     try:
         return decode(path.read_bytes())

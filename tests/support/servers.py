@@ -111,7 +111,7 @@ def free_port():
 
 
 def unstuck(*arguments, **options):
-    return subprocess.run([UNSTUCK, *map(str, arguments)], capture_output=True, text=True, timeout=200, **options)
+    return subprocess.run([UNSTUCK, *map(str, arguments)], capture_output=True, timeout=200, **{"text": True} | options)
 
 
 @contextmanager

@@ -5,10 +5,12 @@ from rich.table import Table
 
 from unstuck.markdown import printable
 from unstuck.settings import load_settings
+from unstuck_cli.commands.enrich import enrich
 from unstuck_cli.commands.options import Config, Json, Skills, out, print_json
 from unstuck_cli.wiring import read_catalog
 
 app = typer.Typer(help="Look at the skills.", no_args_is_help=True)
+app.command()(enrich)
 
 
 @app.command("list")

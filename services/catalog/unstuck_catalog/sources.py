@@ -24,6 +24,7 @@ class Problem:
 @dataclass
 class Loaded:
     skills: dict[str, SkillEntry] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -41,6 +42,7 @@ def load(sources: Sequence[Path]) -> Loaded:
                 continue
             if loaded.skills.setdefault(skill.name, skill) is not skill:
                 loaded.problems.append(Problem(where, f"the name {skill.name} is taken"))
+            loaded.files.setdefault(skill.name, Path(where) if source.is_dir() else source)
     return loaded
 
 
