@@ -84,14 +84,15 @@ async def running(
 
             listener = stack.enter_context(bind(settings))
             url = url_of(listener)
-        catalog = read_catalog(settings) if "catalog" in names else None
-        if catalog and settings.fallback and settings.fallback not in catalog.by_name:
+        loaded = load_skills(settings) if "catalog" in names else None
+        if loaded and settings.fallback and settings.fallback not in loaded.skills:
             raise UnstuckError(f"The fallback skill {settings.fallback} is not in the catalog. Add it, or unset it.")
         store = await stack.enter_async_context(open_store(settings))
         # One model for both, so that they share its limit on calls in flight and its breaker.
         model = make_model(settings) if "dispatcher" in names or "probe" in names else None
-        if catalog:
-            await stack.enter_async_context(CatalogService(store, wording, catalog).running())
+        if loaded:
+            catalog = CatalogService(store, wording, settings.skills or [DEMO_SKILLS], loaded, demo=not settings.skills)
+            await stack.enter_async_context(catalog.running())
         if "dispatcher" in names:
             await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
         if "gatherer" in names:

@@ -1,7 +1,8 @@
 """Publishing the catalog, and pinning its current version to each new run."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from unstuck.contract.events import CatalogPinned
 from unstuck.contract.moves import Move, Pin
@@ -10,14 +11,15 @@ from unstuck.store.catalogs import Catalogs
 from unstuck.store.log import Change, Log, Store
 from unstuck.store.worker import Service
 from unstuck.wording import Wording
+from unstuck_catalog.sources import Loaded
 
 
 class CatalogService(Service):
     name = "catalog"
 
-    def __init__(self, store: Store, wording: Wording, catalog: Catalog) -> None:
+    def __init__(self, store: Store, wording: Wording, sources: Sequence[Path], loaded: Loaded, *, demo: bool) -> None:
         super().__init__(store, wording)
-        self._catalog, self._catalogs = catalog, Catalogs(store.redis)
+        self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), Catalogs(store.redis)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
