@@ -32,7 +32,7 @@ def test_metadata_wins():
     [
         ("Looks into a parcel that never came.", "This may be about a parcel that never came."),
         ("Tells when the rent is due", "This may be about when the rent is due."),
-        ("Gets the heating going. Use when radiators stay cold.", "It may be that radiators stay cold."),
+        ("Gets the heating going. Use when radiators stay cold.", "You may want help to get the heating going."),
         ("Mediates. Use when the user is kept awake by noise.", "It may be that you are kept awake by noise."),
         ("Use when the user wants to end their lease.", "You may want help to end your lease."),
         ("Use when moving house or subletting.", "You may need help with moving house or subletting."),
@@ -49,8 +49,9 @@ def test_a_description_becomes_a_tentative_sentence(description, situation):
     assert derived(description).situation == situation
 
 
-def test_the_rules_out_condition_comes_from_when_to_use_it():
-    text = derived("Fixes a noisy boiler. Use when the pipes bang.")
+@pytest.mark.parametrize("does", ["Fixes a noisy boiler.", "Gets rid of trapped air.", "Lists the local plumbers."])
+def test_the_rules_out_condition_comes_from_when_to_use_it(does):
+    text = derived(f"{does} Use when the pipes bang.")
     assert (text.rules_out, text.end) == ("you see no sign that the pipes bang", None)
 
 

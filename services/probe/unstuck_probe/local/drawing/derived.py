@@ -58,7 +58,8 @@ def line_texts(skills: Iterable[SkillEntry], wording: Wording) -> dict[str, Line
 
 def _line_text(skill: SkillEntry, wording: Wording) -> LineText:
     description = Description.of(skill.description)
-    readings = sorted(_readings(description), key=lambda reading: reading[0] != "topic")
+    # What a skill does names the situation, and the signs that call for it are what a person can check.
+    readings = sorted(_readings(description), key=lambda reading: (reading[0] != "topic", reading[0] == "state"))
     if readings:
         (form, text), (other_form, other_text) = readings[0], readings[:2][-1]
         situation = wording(f"derived.situation.{form}", text=text)
