@@ -1079,3 +1079,64 @@
     takes 1: |
       no its the drain
       not the first one its the second
+- lines: *home
+  replies:
+    takes 0: |
+      The boiler. That would explain the radiators.
+      go ahead with the boiler check
+      first one sounds like mine
+      It's the boiler. It cut out twice this morning.
+      That'd be the boiler. Can you help?
+      leave the drain, it's the boiler I care about
+      the one where the radiators don't work
+      she's right, it's the boiler
+      book the boiler one for Tuesday morning
+    takes 1: |
+      The drain. That's been bugging me for weeks.
+      the one you mentioned about the sink
+      the one about the sink not draining
+      the one with drain in the name
+      whichever one covers the drain
+    declines 0: |
+      Boiler, yes. Don't start anything, I want to talk to my partner.
+    objects 0: |
+      The boiler. However, I already topped it up.
+      The boiler. Mind you, the gauge shows two bar.
+      The boiler one. The gauge shows two bar, though.
+    rewords: |
+      I see it now. My landlord keeps ignoring my messages.
+    none: |
+      None of these match what I'm seeing
+    passes: |
+      Sorry, someone's at the door
+    adds: |
+      oh and the bathroom ceiling drips and sags
+    open: |
+      it's the boiler but
+      It's the boiler, but...
+      the boiler, though
+      not sure it's the boiler
+      the one about the boiler can go
+      the one about the boiler in theory
+      the one about the boiler for idiots
+      the one that blames the boiler made me laugh
+      the one that mentions the boiler is a joke
+      the price for the drain
+      the boiler one. that explains nothing
+      The boiler one. I'd like to order a second opinion.
+      the boiler test passed
+      It's the boiler. It could also be the pump.
+- lines: *single
+  replies:
+    takes 0: |
+      Yes please, book it for Tuesday morning
+      schedule it for Monday at 9
+      That's the one. I'd like to make an appointment with the help desk.
+      that should do the trick
+      afraid so
+    open: |
+      sure, order me a pizza
+      Book it? Not yet
+      don't book it
+      yes, book it elsewhere
+      that's it, I'd like to book my own technician

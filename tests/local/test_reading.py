@@ -72,6 +72,11 @@ def test_an_answer_that_settles_no_line_is_unsettled(read, reply):
     assert (reading.unsettled, reading.answer, reading.adds) == (True, None, False)
 
 
+def test_a_doubt_governs_the_verdict_after_it(read):
+    reading = read("not sure it's the boiler")
+    assert (reading.answer, reading.unsettled, reading.sets_aside) == (None, False, ())
+
+
 def test_only_going_back_reopens_a_dormant_round(read):
     assert read("back to that list, it's the drain one", standing="dormant").reopens
     assert not read("it's the drain one", standing="dormant").reopens

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from unstuck.contract.readings import Contrary, NoneShown, Objection, Reading, Reworded, Shown
 from unstuck.contract.scene import Scene, Standing
 from unstuck_probe.local.reading.clauses import Clause, Utterance
+from unstuck_probe.local.reading.errands import is_order
 from unstuck_probe.local.reading.mentions import Target, Vague
 from unstuck_probe.local.reading.phrasebook import Act, expand
 from unstuck_probe.local.reading.subjects import Subject, described
 from unstuck_probe.local.reading.words import LISTS, SOURCE, listed, listed_phrases, opening, stem
 
 _RENAMINGS = frozenset(phrase for template in LISTS["renamings"] for phrase in expand(template))
+_INSIGHTS = frozenset(phrase for template in LISTS["insights"] for phrase in expand(template))
 _NEUTRAL = (Act.FILLER, Act.THANKS, Act.BACK)
 _STATEMENTS = (Act.SYMPTOM, Act.FINE, Act.TRIED, Act.UNEASE)
 _ELSEWHERE = (Act.REQUEST, Act.CHAT, Act.ASIDE)
@@ -173,6 +175,8 @@ class Reply:
             return Contrary.TRIED
         likeness = subject.ruled_out_by(clause.said)
         shared = len(subject.ruling_out.intersection(map(stem, clause.said)))
+        if subject.ruled_out_by_absence and clause.act is Act.SYMPTOM and not (shared or clause.has("negations")):
+            return None
         closer = likeness > subject.described_by(clause.said)
         if likeness >= (0.25 if clause.contrasts or clause.act is Act.FINE else 0.4) and (closer or clause.contrasts):
             return Contrary.RULES_OUT
@@ -182,7 +186,8 @@ class Reply:
 
     def _goes_with(self, clause: Clause, line: int) -> bool:
         """The clause is what someone who takes this line would add: what to do about it, or why it is theirs."""
-        if self._utterance.doing(Act.DECLINE) and opening(clause.said, listed_phrases("plans")):
+        declined = bool(self._utterance.doing(Act.DECLINE))
+        if declined and opening(clause.said, listed_phrases("plans")):
             return True
         if any(other != line for other in clause.lines):
             return False
@@ -190,20 +195,38 @@ class Reply:
             return True
         if clause.contrasts or any(map(clause.has, ("additions", "bygones", "hedges"))):
             return False
-        subject = self._subjects[line]
-        if clause.act in (Act.PROCEED, Act.REQUEST) and not (clause.has("negations") or clause.has("delays")):
-            asks = clause.has("enquiries") and clause.sure < 1
-            follows = clause.act is Act.PROCEED or subject.described_by(clause.said) >= 0.25
-            return follows and not asks and clause.sure >= 0.5
-        if clause.act is not Act.SYMPTOM or clause.sure < 0.6 or clause.said[0] in listed("questions"):
+        if declined and clause.act in (Act.CHAT, Act.SYMPTOM) and not clause.has("negations"):
+            return True
+        if opening(clause.said, listed_phrases("explanations")):
+            return not (clause.asked or clause.has("negations"))
+        return self._asks_for_the_work(clause, line) or self._supports(clause, line)
+
+    def _asks_for_the_work(self, clause: Clause, line: int) -> bool:
+        if clause.has("negations") or clause.has("delays") or clause.has("reservations"):
+            return False
+        # "Sure, book me a taxi" agrees to nothing, but "that is the one, book me a visit" does.
+        if is_order(clause.said) and (clause.has("backward") or any(len(c.pieces) > 1 for c in self._said.takes)):
+            return True
+        if clause.act not in (Act.PROCEED, Act.REQUEST) or (clause.has("enquiries") and clause.sure < 1):
+            return False
+        follows = clause.act is Act.PROCEED or self._subjects[line].described_by(clause.said) >= 0.25
+        return follows and clause.sure >= 0.5
+
+    def _supports(self, clause: Clause, line: int) -> bool:
+        subject, said = self._subjects[line], clause.said
+        if clause.act is not Act.SYMPTOM or said[0] in listed("questions"):
             return False
         # Meaning cannot tell "the radiators are hot" from "the radiators are cold".
-        if any(
-            word in listed("states") | listed("wellness") and stem(word) not in subject.amiss for word in clause.said
-        ):
+        if any(word in listed("states") | listed("wellness") and stem(word) not in subject.amiss for word in said):
             return False
-        fits = [other.described_by(clause.said) for other in self._subjects]
-        echoes = not subject.amiss.isdisjoint(map(stem, clause.said))
+        fits = [other.described_by(said) for other in self._subjects]
+        # After "it is the reader", "it" is the reader, whichever line the rest resembles.
+        stated = any(take.lines and len(take.pieces) > 1 for take in self._said.takes)
+        if stated and said[0] in ("it", "they") and clause.sure >= 0.95 and not clause.has("negations"):
+            return fits[line] >= 0.2
+        echoes = len(subject.amiss.intersection(map(stem, said)))
+        if clause.sure < (0.5 if echoes else 0.6):
+            return False
         return fits[line] == max(fits) >= (0.3 if echoes or clause.sure >= 0.95 else 0.45)
 
     def _rewording(self) -> Reading | None:
@@ -221,7 +244,8 @@ class Reply:
             states = clause.act is Act.SYMPTOM and not clause.has("additions") and not clause.has("timings")
             renames = lead and len(clause.said) > lead and (states or clause.said[lead] in listed("determiners"))
             own_words = renames or (states and bool(self._utterance.doing(Act.NONE)))
-            if (clause.names and not clause.has("unknowns")) or (after_refusal and own_words):
+            announced = clause.names or (states and at > 0 and clauses[at - 1].said in _INSIGHTS and not clause.lines)
+            if (announced and not clause.has("unknowns")) or (after_refusal and own_words):
                 return self._reworded(at, lead if renames and clause.said[lead] in listed("determiners") else 0)
         return None
 
@@ -279,7 +303,9 @@ class Reply:
     def _adds(self, clause: Clause) -> bool:
         if not self._subjects:
             return clause.act not in (Act.ASK, Act.FOREIGN) and (clause.sure < 1 or clause.act in _STATEMENTS)
-        return clause.act in (Act.SYMPTOM, Act.FINE) or (clause.act in _STATEMENTS and clause.sure < 0.9)
+        # A statement that the classifier cannot place may be a symptom, and drawing again loses no line.
+        unplaced = clause.act is Act.DOUBT and not (clause.lines or clause.asked or clause.has("hedges"))
+        return clause.act in (Act.SYMPTOM, Act.FINE) or ((unplaced or clause.act in _STATEMENTS) and clause.sure < 0.9)
 
     def _quote(self, clauses: Sequence[Clause]) -> str:
         return self._utterance.quote([word for clause in clauses for word in clause.words])

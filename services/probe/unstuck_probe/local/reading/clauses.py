@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from unstuck_probe.local.encoder import shared_encoder
 from unstuck_probe.local.reading.classifier import Classifier
+from unstuck_probe.local.reading.errands import errand_in
+from unstuck_probe.local.reading.meant import as_meant
 from unstuck_probe.local.reading.mentions import Mentions, Piece, Target, spoken
 from unstuck_probe.local.reading.phrasebook import Act, expand
 from unstuck_probe.local.reading.sources import sources
@@ -22,9 +23,7 @@ from unstuck_probe.local.reading.words import (
     listed,
     listed_phrases,
     opening,
-    repaired,
     split,
-    stem,
 )
 
 MOST_CHARACTERS = 1200
@@ -34,6 +33,7 @@ MOST_TURNS = 8
 NAMINGS = frozenset(phrase for template in LISTS["namings"] for phrase in expand(template))
 
 _JOINTS = listed_phrases("contrasts") | listed_phrases("reasons") | listed_phrases("conditions")
+_LEADS = listed_phrases("contrasts") | {("because",), ("since",), ("and",), ("even",)}
 _LONGEST_PHRASE = 12
 _SURE = {
     Act.TAKE: 0.7,
@@ -98,8 +98,7 @@ def parse(texts: Sequence[str], subjects: Sequence[Subject], classifier: Classif
     read = list(enumerate(texts))[-MOST_TURNS:]
     words = [word for turn, text in read for word in _words(text[:MOST_CHARACTERS], turn)]
     whole = len(texts) <= MOST_TURNS and len(words) <= MOST_WORDS and all(len(t) <= MOST_CHARACTERS for t in texts)
-    words = [_respelled(word, subjects, classifier) for word in words[:MOST_WORDS]]
-    words = _remedies_named(words, subjects, classifier)
+    words = as_meant(words[:MOST_WORDS], subjects, classifier)
     pieces = Mentions(words, subjects, classifier.stance_words).pieces()
     clauses = [clause for run, asked in _runs(pieces) for clause in _clauses(run, asked, classifier)]
     if len(clauses) > 1 and clauses[-2].lines and clauses[-1].said in listed_phrases("tags"):
@@ -120,30 +119,25 @@ def _words(text: str, turn: int) -> Iterator[Word]:
     yield Word("\n", turn, len(text), len(text))
 
 
-def _respelled(word: Word, subjects: Sequence[Subject], classifier: Classifier) -> Word:
-    if word.text in classifier.vocabulary or any(word.text in subject.words for subject in subjects):
-        return word
-    meant = repaired(word.text, [classifier.slips, *(subject.slips for subject in subjects)])
-    # A real word stands as typed, or "fight" would be "right".
-    return word if word.text in shared_encoder().vocabulary else replace(word, text=meant)
+def _contrasts_attached(pieces: list[Piece]) -> list[Piece]:
+    """Drops the comma that parts a contrast from its clause: "mind you, it is new", "it is new, though"."""
+    texts = (".", *(piece.text for piece in pieces), ".", ".")
 
+    def parts(at: int) -> bool:
+        starts = range(max(1, at - 3), at)
+        opens = any(texts[start - 1] in BREAKS and texts[start:at] in listed_phrases("contrasts") for start in starts)
+        closes = texts[at + 1] in listed("afterthoughts") and texts[at + 2] in BREAKS - {","}
+        # With nothing before it to be set against, "the disk, though" has an objection still to come.
+        follows = texts[at - 1] not in (POINTER, TOPIC) and not BREAKS.isdisjoint(texts[1:at])
+        return texts[at] == "," and (opens or (closes and follows))
 
-def _remedies_named(words: list[Word], subjects: Sequence[Subject], classifier: Classifier) -> list[Word]:
-    """Asking for a skill's own work, as in "purge it" or "clear the drain", is asking to fix it."""
-    remedies = {verb for subject in subjects for verb in subject.remedy}
-    objects = listed("determiners") | {"it", "them"}
-
-    def asks(word: Word, following: Word) -> bool:
-        bare = not word.text.endswith(("s", "ed", "ing")) and word.text not in classifier.stance_words
-        return bare and stem(word.text) in remedies and following.text in objects
-
-    return [replace(a, text="fix") if asks(a, b) else a for a, b in itertools.pairwise(words)] + words[-1:]
+    return [piece for at, piece in enumerate(pieces, 1) if not parts(at)]
 
 
 def _runs(pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], bool]]:
     """The stretches between punctuation and conjunctions, and whether each ends in a question mark."""
     run: list[Piece] = []
-    pieces = [piece for piece in pieces if piece.text != QUOTE]
+    pieces = _contrasts_attached([piece for piece in pieces if piece.text != QUOTE])
     texts = [piece.text for piece in pieces]
     joined = 0
     for at, piece in enumerate(pieces):
@@ -178,17 +172,30 @@ def _clauses(run: list[Piece], asked: bool, classifier: Classifier) -> Iterator[
         return
     contrasts = texts[-1] in listed("contrasts") or bool(opening(texts, listed_phrases("contrasts")))
     if texts not in classifier.known:
-        while run and run[0].text in listed("contrasts") | listed("reasons") | {"and", "even"}:
-            run = run[1:]
-        run = run[:-1] if run and run[-1].text in listed("contrasts") else run
+        while size := opening([piece.text for piece in run], _LEADS):
+            run = run[size:]
+        if run and run[-1].text in listed("contrasts"):
+            # "It is new though" is whole. "It is the disk but" breaks off before its objection.
+            run = run[:-1] if run[-1].text in listed("afterthoughts") else []
     if not run:
         yield Clause(Act.DOUBT if texts != ("and",) else Act.FILLER, 1.0, tuple(Piece(text, ()) for text in texts))
-    for part in _parts(run, classifier):
-        clause = replace(_labelled(part, classifier), contrasts=contrasts, asked=asked)
-        polite = opening(clause.said, listed_phrases("polite")) and clause.act in (Act.TAKE, Act.STOP)
+    for labelled in _doubts_extended([_labelled(part, classifier) for part in _parts(run, classifier)]):
+        clause = replace(labelled, contrasts=contrasts, asked=asked)
+        polite = opening(clause.said, listed_phrases("polite")) and clause.act in (Act.TAKE, Act.STOP, Act.FILLER)
         if asked and not polite and clause.act in (Act.TAKE, Act.FILLER, Act.DENY, Act.NONE, Act.WITHDRAW, Act.ADMIT):
             clause = replace(clause, act=Act.ASK)
         yield clause
+
+
+def _doubts_extended(clauses: Sequence[Clause]) -> list[Clause]:
+    """A doubt governs the verdict that follows it with no pause: "not sure it is the boiler"."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        if joined and joined[-1].act is Act.DOUBT and clause.act in (Act.TAKE, Act.DENY):
+            joined[-1] = replace(joined[-1], pieces=joined[-1].pieces + clause.pieces)
+        else:
+            joined.append(clause)
+    return joined
 
 
 def _parts(run: list[Piece], classifier: Classifier) -> Iterator[list[Piece]]:
@@ -250,6 +257,8 @@ def _labelled(part: list[Piece], classifier: Classifier) -> Clause:
     masked = tuple(piece.text for piece in part)
     if masked in NAMINGS:
         return Clause(Act.FILLER, 1.0, tuple(part), names=True)
+    if masked not in classifier.known and (errand := errand_in(masked)):
+        return Clause(errand, 1.0, tuple(part))
     if masked in classifier.known or classifier.stance_words.issuperset(set(masked) - {TOPIC}):
         act, sure = _checked(masked, classifier)
         if TOPIC not in masked or (act is not None and sure >= 0.6):

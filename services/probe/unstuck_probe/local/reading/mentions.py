@@ -157,7 +157,8 @@ class Mentions:
         for end in range(start, start + 8):
             word = self._at(end)
             content = any(map(self._is_content, range(start, end)))
-            if content and (word in listed("heads") or word in listed("topic_heads")):
+            work = start > at and word in listed("works") and not self._at(end + 1)
+            if content and (work or word in listed("heads") or word in listed("topic_heads")):
                 label = tuple(word for word in self._text[start:end] if word != QUOTE)
                 line = described(label, self._subjects)
                 if start > at and word in listed("heads"):
@@ -178,54 +179,94 @@ class Mentions:
         if self._at(start) not in listed("heads") | listed("topic_heads"):
             # Any noun may stand for "one" where what follows singles it out: "the fault that hums".
             start += self._is_content(start) and self._is_content(start + 1) and not self._singles_out(start + 1)
-            if (
-                self._at(at) not in ("the", "a", "that", "this")
-                or not self._is_content(start)
-                or not self._singles_out(start + 1)
-            ):
+            if self._at(at) not in ("the", "a", "that", "this") or not self._is_content(start):
                 return None
+            if not self._singles_out(start + 1):
+                return self._one_of_a_kind(start) if at == 0 else None
         return self._described_from(start + 1, head=self._at(start))
+
+    def _one_of_a_kind(self, noun: int) -> _Mention | None:
+        """A noun that fits every line stands for "one" in a phrase that is the whole answer: "the trip on foot"."""
+        lines = range(len(self._subjects))
+        if len(lines) < 2 or not listed("verbs").isdisjoint(self._text):
+            return None
+        found = self._described_from(noun + 1, head=self._at(noun))
+        whole = found and BREAKS.issuperset(self._text[found.end :])
+        return found if whole and all(self._is_tied(self._at(noun), line) for line in lines) else None
 
     def _described_from(self, start: int, head: str) -> _Mention | None:
         start += self._text[start : start + 2] == ("is", "about")
-        link = self._at(start)
-        if link not in listed("prepositions") and not self._singles_out(start):
+        start += 2 * (self._at(start) == "you" and self._text[start : start + 2] in listed_phrases("position_tails"))
+        if self._at(start) not in listed("prepositions") and not self._singles_out(start):
             return None
+        failure = self._failure_end(start)
+        end = failure or self._description_end(start)
+        words = tuple(word for word in self._text[start:end] if word != QUOTE)
+        if len(words) < 2:
+            return None
+        line = described(words, self._subjects)
+        if line is None:
+            # Grammar dilutes the meaning of a short description.
+            line = described(tuple(word for word in words[1:] if word not in listed("grammar")), self._subjects)
+        end += self._at(end) == QUOTE
+        end += opening(self._text[end : end + 3], listed_phrases("description_tails"))
+        if line is not None and (failure or self._ends_in_the_line(words, line)):
+            is_subject = head in listed("topic_heads") or head in self._subjects[line].name
+            return _Mention(end, line, TOPIC if is_subject else POINTER)
+        return _Mention(end, Vague.UNKNOWN) if head in listed("heads") else None
+
+    def _failure_end(self, link: int) -> int:
+        """The end of "where the car will not start" or "about the car not starting", which deny no line, or 0."""
+        verb = self._past(link + 1, "determiners") + 1
+        if self._at(verb) == "not" and self._at(verb + 1) in listed("workings"):
+            return 0 if self._at(verb + 2) else verb + 2
+        if self._at(link) not in ("where", "when") or self._at(verb) not in listed("verbs") | {"do"}:
+            return 0
+        end = self._past(verb + 3, "particles")
+        return end if self._at(verb + 1) == "not" and self._at(verb + 2) and not self._at(end) else 0
+
+    def _description_end(self, start: int) -> int:
+        relative = self._at(start) in listed("relatives")
         verbs = 0
         end = start
         for place in range(start, start + _LONGEST):
             word = self._at(place)
-            verbs = (
-                1
-                if word == "and" or word in listed("subjects") or word in listed("relatives")
-                else verbs - (word in listed("verbs"))
-            )
+            opens = word == "and" or word in listed("subjects") or word in listed("relatives")
+            verbs = 1 if opens else verbs - (word in listed("verbs"))
             ends = word in listed("negations") | listed("hedges") | listed("contrasts") | listed("conditions")
+            if opening(self._text[place : place + 3], listed_phrases("description_tails")):
+                break
             follows_name = any(self._at(place - 1) in subject.name for subject in self._subjects)
-            if follows_name and link not in listed("relatives") and word.endswith("s") and not self._is_in_a_line(word):
+            if follows_name and not relative and word.endswith("s") and not self._is_in_a_line(word):
                 break  # A verb that judges the line: "the one with the drain belongs in the bin".
             if self._is_content(place) or self._is_quoted_from_line(place):
                 end = place + 1
             elif verbs < 0 or ends or not word or word in listed("comparisons"):
                 break
-        words = tuple(word for word in self._text[start:end] if word != QUOTE)
-        if len(words) < 2:
-            return None
-        line = described(words, self._subjects)
-        end += self._at(end) == QUOTE
-        end += 2 * (self._text[end : end + 2] == ("in", "it"))
-        # Its last word must be the line's, or a verdict could pass as part of it: "the one about the disk reeks".
-        if line is not None and self._is_tied(words[-1], line):
-            is_subject = head in listed("topic_heads") or head in self._subjects[line].name
-            return _Mention(end, line, TOPIC if is_subject else POINTER)
-        return _Mention(end, Vague.UNKNOWN) if head in listed("heads") else None
+        return end
+
+    def _ends_in_the_line(self, words: Phrase, line: int) -> bool:
+        """What follows the last of the line's words is no verdict, as in "the one about the disk reeks"."""
+        tied = (at for at in reversed(range(1, len(words))) if words[at] not in listed("grammar"))
+        last = next((at for at in tied if self._is_tied(words[at], line)), None)
+        if last is None or last == len(words) - 1:
+            return last is not None
+        joins = listed("prepositions") | {"at", "to", "and", "the", "a", "an", "its"}
+        # "With a fan in the corner" goes on describing. "In theory" and "for idiots" judge.
+        article = not {"the", "a", "an", "its", "and"}.isdisjoint(words[last + 1 :])
+        goes_on = words[last + 1] in joins and (article or words[last + 1] == "of")
+        return goes_on and not any(
+            word in listed("verbs") | {"my", "your"} or (word.endswith(("s", "ed", "ly")) and before not in joins)
+            for before, word in itertools.pairwise(words[last:])
+        )
 
     def _singles_out(self, at: int) -> bool:
         participle = self._at(at).endswith(("ing", "ed")) and (self._at(at - 1) in listed("heads"))
         return (
             participle
             or self._text[at : at + 2] == ("is", "about")
-            or self._at(at) in listed("relatives") | listed("singlings")
+            or (self._at(at).endswith("ed") and self._at(at + 1) == "by")
+            or bool(opening(self._text[at : at + 3], listed_phrases("relatives") | listed_phrases("singlings")))
         )
 
     def _topic(self, at: int) -> _Mention | None:
@@ -252,7 +293,9 @@ class Mentions:
         # Meaning alone cannot tell "the disk is empty" from "the disk is full", so only a short name may be new words.
         is_name = start > at and len(words) == len(content) <= 3
         all_new = strange == content and all(self._is_tied(word, line) for word in strange)
-        if strange and not (is_name and (content[-1] not in strange or all_new)):
+        # What is chosen ends in a noun, where "the card" and a new word could otherwise be a verdict.
+        chosen = self._at(at - 1) in listed("choosings") and not self._at(end) and self._is_tied(content[-1], line)
+        if strange and not (is_name and (content[-1] not in strange or all_new or chosen)):
             return None
         if len(content) > 1 and not strange and not _restates(words, subject):
             return None

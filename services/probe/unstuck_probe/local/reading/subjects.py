@@ -28,6 +28,8 @@ class Subject:
         self.naming = _stems(self.name + self.situation)
         self.bearing = _stems(itertools.chain(*texts))
         self.ruling_out = _stems(plain(self._rules_out)) - self.bearing
+        self.ruled_out_by_absence = "no" in plain(self._rules_out) or "nothing" in plain(self._rules_out)
+        """The condition denies the symptoms in their own words, so a symptom resembles it without meeting it."""
         self.remedy = _stems(plain(skill.description[:_LONGEST])[:1] if skill else ()) - self.naming
         """The verb that the skill's description opens with."""
         self.amiss = _stems(word for text in texts for word in _asserted(text)) - self.remedy
@@ -71,7 +73,11 @@ def described(words: Phrase, subjects: Sequence[Subject]) -> int | None:
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
     line = scores.index(best) if best in scores else 0
     enough = best >= (0.42 if shares[line] else 0.33) and best - runner_up >= _MARGIN
-    return line if enough and (own[line] or not most) else None
+    # One shared word does not outweigh the rest: "losing goods" is not "losing its connection".
+    outweighed = len(stems & subjects[line].bearing) == 1 < len(stems) and any(
+        other.described_by(words) > subjects[line].described_by(words) + _MARGIN / 2 for other in subjects
+    )
+    return line if enough and not outweighed and (own[line] or not most) else None
 
 
 def _stems(words: Iterable[str]) -> frozenset[str]:
