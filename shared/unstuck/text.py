@@ -2,10 +2,14 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import charset_normalizer
 import yaml
+from yaml._yaml import CParser
 
 from unstuck.errors import UnstuckError
 
@@ -20,7 +24,7 @@ _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 
 def decode(raw: bytes) -> str:
-    """UTF-8, 16 or 32, and otherwise Windows-1252, with every kind of line end as a newline."""
+    """UTF-8, 16 or 32, and otherwise the likeliest code page, with every kind of line end as a newline."""
     head = raw[:200]
     encoding = next((name for mark, name in _MARKS.items() if raw.startswith(mark)), "utf-8")
     if encoding == "utf-8" and head.count(0) * 3 > len(head):
@@ -30,15 +34,26 @@ def decode(raw: bytes) -> str:
     except UnicodeDecodeError:
         text = raw.decode(encoding, "replace")
         # A stray byte in text that is otherwise UTF-8 must not garble the rest.
-        if encoding == "utf-8" and text.replace("\ufffd", "").isascii():
-            text = raw.decode("cp1252", "replace")
+        if encoding == "utf-8" and 2 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore")):
+            text = raw.decode(_code_page(raw), "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _code_page(raw: bytes) -> str:
+    """Scattered accents say too little to guess from, and are Windows-1252. Other scripts come in whole words."""
+    sample = raw[:100_000]
+    high = sum(map(len, re.findall(rb"[\x80-\xff]+", sample)))
+    if 2 * sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample))) <= high:
+        return "cp1252"
+    guess = charset_normalizer.from_bytes(sample).best()
+    return guess.encoding if guess else "cp1252"
+
+
 def encode_like(original: bytes, text: str) -> bytes:
-    """As UTF-8, with the original's line ends and byte order mark."""
-    ended = text.replace("\n", "\r\n") if b"\r\n" in original else text
-    return ended.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8")
+    """As UTF-8, with the original's line ends. A byte order mark stays, and tells of a change of encoding."""
+    ended = text.replace("\n", "\r\n") if re.search(rb"\r\0?\n", original) else text
+    plain = original.decode("utf-8", "ignore").encode() == original and not original.startswith(codecs.BOM_UTF8)
+    return ended.encode("utf-8" if plain else "utf-8-sig")
 
 
 def read_text(path: Path) -> str:
@@ -61,23 +76,57 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile("^(?:true|fal
 _Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile("^(?:0|-?[1-9][0-9]{0,17})$"), list("-0123456789"))
 
 
+class _Composer(yaml.composer.Composer, CParser, yaml.resolver.Resolver):
+    """libyaml's quick parser under PyYAML's composer: libyaml's own overflows the C stack on deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        CParser.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.Resolver.__init__(self)
+
+
 def load_yaml(text: str) -> Any:
     """Raises `yaml.YAMLError`, also for a document whose aliases would expand without bound."""
     loader = _Loader(text)
     try:
-        node = loader.get_single_node()
-        if node and _expanded(node, {}) > _MOST_YAML_NODES:
-            raise yaml.YAMLError(f"its aliases expand to more than {_MOST_YAML_NODES:,} values")
-        return node and loader.construct_document(node)
-    except RecursionError:
-        raise yaml.YAMLError("it is nested too deeply, or contains itself") from None
+        with _bounded_depth():
+            node = loader.get_single_node()
+            _bound_size([node] if node else [], text)
+            return node and loader.construct_document(node)
     finally:
         loader.dispose()
 
 
+def compose_yaml(text: str) -> list[yaml.Node]:
+    """Every document's tree, with positions, within the same bounds."""
+    with _bounded_depth():
+        try:
+            composer, nodes = _Composer(text), []
+            while composer.check_node():
+                nodes.append(cast(yaml.Node, composer.get_node()))
+        except (yaml.YAMLError, UnicodeError):
+            # PyYAML's parser takes escaped surrogate pairs too, and words its errors better.
+            nodes = list(yaml.compose_all(text, yaml.SafeLoader))
+        _bound_size(nodes, text)
+        return nodes
+
+
+@contextmanager
+def _bounded_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise yaml.YAMLError("it is nested too deeply, or contains itself") from None
+
+
+def _bound_size(nodes: list[yaml.Node], text: str) -> None:
+    if sum(_expanded(node, {}) for node in nodes) > _MOST_YAML_NODES + len(text):
+        raise yaml.YAMLError(f"its aliases expand to more than {_MOST_YAML_NODES:,} values")
+
+
 def _expanded(node: yaml.Node, sizes: dict[int, int]) -> int:
     if isinstance(node, yaml.ScalarNode):
-        return 1
+        return 1 + len(node.value) // 32
     if id(node) not in sizes:
         children = node.value if isinstance(node, yaml.SequenceNode) else [each for pair in node.value for each in pair]
         sizes[id(node)] = 1 + sum(_expanded(child, sizes) for child in children)

@@ -1,43 +1,43 @@
 """Writing changed fields back into a skill's file, leaving the rest of it as its author wrote it."""
 
-import json
-import re
-import textwrap
-from collections.abc import Mapping
 from pathlib import Path
-
-import yaml
 
 from unstuck.contract.skills import SkillEntry
 from unstuck.errors import UnstuckError
-
-_KEYS = {"situation": "situation", "rules_out": "rules-out", "examples": "examples"}
+from unstuck_catalog.fields import given
+from unstuck_catalog.formats import format_of
+from unstuck_catalog.sources import read
 
 
 def edited(path: Path, text: str, before: SkillEntry, after: SkillEntry) -> str:
-    """`text`, the content of `path`, with the fields that `after` adds to `before`."""
-    added = {key: getattr(after, name) for name, key in _KEYS.items() if getattr(after, name) != getattr(before, name)}
-    return _in_front_matter(path, text, added) if path.suffix == ".md" else _in_lines(text, before.name, added)
+    """`text`, the content of `path`, with `after` in place of `before`. The result is read back, and must agree."""
+    found = read(path, text)
+    at = next((at for at, (_, skill) in enumerate(found) if skill == before), None)
+    if at is None:
+        raise UnstuckError(f"{path} no longer holds {before.name} as it was read. Run the command again.")
+    record, old = found[at][0], before.model_dump(mode="json")
+    changes = {name: value for name, value in after.model_dump(mode="json").items() if value != old[name]}
+    if not changes:
+        return text
+    fields = given(record)
+    if "body" in changes and "description" not in fields:
+        changes["description"] = after.description  # or else it would follow the body's first paragraph
+    if "description" in changes and "when_to_use" in fields:
+        when = f" {str(fields['when_to_use']).strip()}"
+        if after.description.endswith(when):
+            changes["description"] = after.description.removesuffix(when)
+        else:
+            changes["when_to_use"] = None
+    refusal = UnstuckError(f"{path} cannot be changed so that it reads as the new {after.name}. Edit it by hand.")
+    try:
+        result = format_of(path, text).changed(text, record, changes)
+    except (UnstuckError, IndexError, ValueError):
+        raise refusal from None
+    expected = [after if each == at else skill for each, (_, skill) in enumerate(found)]
+    if _skills(expected) != _skills([skill for _, skill in read(path, result)]):
+        raise refusal
+    return result
 
 
-def _in_front_matter(path: Path, text: str, added: Mapping[str, object]) -> str:
-    fields = {key: "\n".join(value) if isinstance(value, tuple) else value for key, value in added.items()}
-    block = "".join(
-        f"{key}: |-\n{textwrap.indent(value, '  ')}\n"
-        if isinstance(value, str) and "\n" in value
-        else yaml.safe_dump({key: value}, allow_unicode=True, width=10_000)
-        for key, value in fields.items()
-    )
-    end = text.index("\n---", 3) + 1
-    if found := re.search(r"^metadata:[ \t]*\n(?=( *))", text[:end], re.MULTILINE):
-        return text[: found.end()] + textwrap.indent(block, found[1] or "  ") + text[found.end() :]
-    if re.search(r"^metadata:", text[:end], re.MULTILINE):
-        raise UnstuckError(f"{path}: write `metadata` as a block, with one key a line.")
-    return f"{text[:end]}metadata:\n{textwrap.indent(block, '  ')}{text[end:]}"
-
-
-def _in_lines(text: str, name: str, added: Mapping[str, object]) -> str:
-    lines = text.split("\n")
-    at = next(at for at, line in enumerate(lines) if line.strip() and json.loads(line).get("name") == name)
-    lines[at] = json.dumps({**json.loads(lines[at]), **added}, ensure_ascii=False)
-    return "\n".join(lines)
+def _skills(found: list[SkillEntry | UnstuckError]) -> list[SkillEntry | None]:
+    return [skill if isinstance(skill, SkillEntry) else None for skill in found]

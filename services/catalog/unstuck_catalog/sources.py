@@ -1,24 +1,25 @@
-"""Reading skills from folders of SKILL.md files and from JSON Lines."""
+"""Reading the skills of all sources. What is broken is reported, and the rest is read."""
 
-import json
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from unstuck.contract.skills import SkillEntry
 from unstuck.errors import UnstuckError
+from unstuck_catalog.fields import Record, clean, near_misses, skill_of
+from unstuck_catalog.finding import File, Listing, Problem, listing, text_of
+from unstuck_catalog.formats import format_of
+
+_MOST_BROKEN = 10_000
 
 
 @dataclass(frozen=True)
-class Problem:
+class _Found:
+    skill: SkillEntry
+    file: File
     where: str
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.where}: {self.cause}"
 
 
 @dataclass
@@ -26,49 +27,88 @@ class Loaded:
     skills: dict[str, SkillEntry] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    listings: dict[Path, Listing] = field(default_factory=dict, repr=False)
+    """What each source held just before it was read."""
+    _by_file: dict[File, list[_Found | Problem]] = field(default_factory=dict, repr=False)
+    _by_source: dict[Path, list[_Found]] = field(default_factory=dict, repr=False)
 
 
 def load(sources: Sequence[Path]) -> Loaded:
     """A broken skill is skipped and reported. A source that does not exist is an error."""
-    loaded = Loaded()
     for source in sources:
-        if not source.exists():
+        if not os.path.exists(source):  # noqa: PTH110 - never raises
             raise UnstuckError(f"There is no skills folder or file at {source}. Correct the `skills` setting.")
-        for where, text in _texts(source):
-            try:
-                skill = _entry(_front_matter(text) if source.is_dir() else json.loads(text))
-            except (ValueError, KeyError, AttributeError, TypeError, yaml.YAMLError) as error:
-                loaded.problems.append(Problem(where, f"{type(error).__name__}: {error}"))
-                continue
-            if loaded.skills.setdefault(skill.name, skill) is not skill:
-                loaded.problems.append(Problem(where, f"the name {skill.name} is taken"))
-            loaded.files.setdefault(skill.name, Path(where) if source.is_dir() else source)
+    return reload(survey(sources), Loaded())
+
+
+def survey(sources: Sequence[Path]) -> dict[Path, Listing]:
+    return {source: listing(source) for source in sources}
+
+
+def reload(listings: dict[Path, Listing], last: Loaded) -> Loaded:
+    """Reads only the files that changed. A source that gives no skill any more keeps those that it last gave."""
+    loaded, places = Loaded(listings=listings), dict[str, _Found]()
+    for source, entries in listings.items():
+        results: list[_Found | Problem] = []
+        for entry in entries:
+            if isinstance(entry, File):
+                loaded._by_file[entry] = last._by_file.get(entry) or _read_file(entry)
+            results += loaded._by_file[entry] if isinstance(entry, File) else [entry]
+        loaded.problems += [each for each in results if isinstance(each, Problem)]
+        found = [each for each in results if isinstance(each, _Found)]
+        if not found and (found := last._by_source.get(source, [])):
+            loaded.problems.append(Problem(str(source), "it gives no skill now, so its last ones stay", warning=True))
+        elif not found and not results:
+            loaded.problems.append(Problem(str(source), "it holds no skill", warning=True))
+        loaded._by_source[source] = found
+        for each in found:
+            first = places.setdefault(each.skill.name, each)
+            if not _same(first, each):
+                cause = f"the name {each.skill.name} is taken by {first.where}"
+                loaded.problems.append(Problem(each.where, cause))
+    loaded.skills = {name: each.skill for name, each in places.items()}
+    loaded.files = {name: each.file.path for name, each in places.items()}
     return loaded
 
 
-def _texts(source: Path) -> Iterator[tuple[str, str]]:
-    if source.is_dir():
-        yield from ((str(path), path.read_text("utf-8-sig")) for path in sorted(source.rglob("SKILL.md")))
-    else:
-        lines = enumerate(source.read_text("utf-8-sig").split("\n"), 1)
-        yield from ((f"{source}:{number}", line) for number, line in lines if line.strip())
+def read(path: Path, text: str) -> list[tuple[Record, SkillEntry | UnstuckError]]:
+    """Each record of a file, with its skill or with what is wrong with it."""
+    results, broken = list[tuple[Record, SkillEntry | UnstuckError]](), 0
+    if path.suffix.lower() != ".md" and text.lstrip().startswith("```"):  # pasted from a chat, fence and all
+        text = re.sub(r"\A\s*```\w*|```\s*\Z", lambda fence: re.sub(".", " ", fence[0]), text)
+    try:
+        for record in format_of(path, text).records(path, text):
+            try:
+                results.append((record, skill_of(record)))
+            except UnstuckError as error:
+                results.append((record, error))
+                if (broken := broken + 1) >= _MOST_BROKEN:
+                    raise UnstuckError(f"after {broken:,} broken entries, the rest is not read") from None
+    except UnstuckError as error:
+        results.append((Record(error), error))
+    except RecursionError:
+        results.append((Record(None), UnstuckError("it is nested too deeply")))
+    return results
 
 
-def _front_matter(text: str) -> dict[str, Any]:
-    _, head, body = text.split("---\n", 2)
-    fields = yaml.safe_load(head)
-    return {**fields.get("metadata", {}), **fields, "body": body.strip()}
+def _read_file(file: File) -> list[_Found | Problem]:
+    shown = clean(str(file.path))
+    try:
+        text = text_of(file.path)
+    except UnstuckError as error:
+        return [Problem(shown, str(error))]
+    results: list[_Found | Problem] = []
+    for number, (record, skill) in enumerate(found := read(file.path, text), 1):
+        where = f"{shown}:{record.line}" if record.line else f"{shown}, entry {number}" if len(found) > 1 else shown
+        results.append(
+            _Found(skill, file, where) if isinstance(skill, SkillEntry) else Problem(where, clean(str(skill)))
+        )
+    for key, meant in dict.fromkeys(miss for record, _ in found for miss in near_misses(record)):
+        results.append(Problem(shown, f"`{clean(key)}` is ignored; did you mean `{meant}`?", warning=True))
+    return results
 
 
-def _entry(fields: dict[str, Any]) -> SkillEntry:
-    examples = fields.get("examples") or ()
-    return SkillEntry(
-        name=fields["name"],
-        description=fields["description"],
-        situation=fields.get("situation"),
-        rules_out=fields.get("rules-out"),
-        end=fields.get("end"),
-        examples=tuple(examples.splitlines() if isinstance(examples, str) else examples),
-        invocable=fields.get("user-invocable", True),
-        body=fields.get("body", ""),
-    )
+def _same(one: _Found, other: _Found) -> bool:
+    """One entry reached twice, through a link or through two sources, is no duplicate."""
+    place = [each.where.removeprefix(clean(str(each.file.path))) for each in (one, other)]
+    return one.file.identity == other.file.identity and place[0] == place[1] and one.skill == other.skill

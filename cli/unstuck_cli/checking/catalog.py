@@ -1,0 +1,59 @@
+"""What is wrong with a catalog: in its files, against the settings, and in the local judge's eyes."""
+
+import difflib
+from collections.abc import Iterator
+
+from unstuck.contract.skills import Catalog
+from unstuck.errors import UnstuckError
+from unstuck.settings import Settings
+from unstuck.wording import Wording
+from unstuck_catalog.finding import Problem
+from unstuck_catalog.sources import Loaded
+from unstuck_probe.local.drawer import Drawer
+from unstuck_probe.local.drawing.derived import line_texts
+
+_NO_SITUATION = ("derived.situation.named", "derived.situation.bare")
+
+
+class _Keys(Wording):
+    """Gives a template's name in place of its text, to show which one a line would use."""
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return key
+
+
+def problems_of(loaded: Loaded, settings: Settings) -> Iterator[Problem]:
+    catalog = Catalog.of(loaded.skills.values(), demo=not settings.skills)
+    yield from loaded.problems
+    yield from _against_settings(catalog, settings)
+    if not catalog.skills:
+        yield Problem("skills", "no skill was found; add a SKILL.md, or correct the setting")
+    keys = _Keys(None)
+    for name, skill in catalog.candidates.items():
+        if line_texts([skill], keys)[name].situation in _NO_SITUATION:
+            cause = f"the description of {name} gives no situation; add “Use when …”, or a `situation`"
+            yield Problem(str(loaded.files[name]), cause, warning=True)
+    if len(catalog.candidates) > 1:
+        drawer = Drawer(Wording(settings.wording))
+        try:
+            pairs = drawer.confusable(catalog)
+        except UnstuckError as error:
+            pairs = []
+            yield Problem("skills", f"they were not compared with each other. {error}", warning=True)
+        for one, other in pairs:
+            cause = f"the judge cannot tell {one} from {other}; say in their descriptions how they differ"
+            yield Problem(str(loaded.files[one]), cause, warning=True)
+
+
+def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[Problem]:
+    named = {f"[deliver.{name}]": name for name in settings.deliver if name != "*"}
+    for where, name in (named | ({"fallback": settings.fallback} if settings.fallback else {})).items():
+        if name not in catalog.by_name:
+            meant = "".join(f"; did you mean {each}?" for each in difflib.get_close_matches(name, catalog.by_name, 1))
+            yield Problem(where, f"there is no skill named {name}{meant}")
+    default = "builtin" if catalog.demo else "caller"
+    runnable = [name for name in catalog.by_name if name in catalog.candidates or name == settings.fallback]
+    if left := [name for name in runnable if (settings.delivery(name).via or default) == "caller"]:
+        names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
+        cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
+        yield Problem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)

@@ -1,0 +1,160 @@
+"""From the fields that a file gives, however it spells them, to a skill."""
+
+import difflib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from unstuck.contract.skills import SkillEntry
+from unstuck.errors import UnstuckError
+
+KEYS = {
+    "name": "name",
+    "description": "description",
+    "when_to_use": "when_to_use",
+    "situation": "situation",
+    "rules_out": "rules-out",
+    "end": "end",
+    "examples": "examples",
+    "invocable": "user-invocable",
+    "body": "body",
+}
+"""Each field, with the key that it is written under."""
+
+_FIELDS = {re.sub("[-_]", "", key): name for name, key in KEYS.items()} | {
+    "skillname": "name",
+    "invocable": "invocable",
+    "metadata": "metadata",
+    "skills": "skills",
+}
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
+
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
+"""Colour codes and padding, which pasting and exporting leave in text."""
+
+
+class Pairs(tuple[tuple[str, object], ...]):
+    """A mapping as it was written. A dict would drop a repeated key in silence."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One skill as its file gives it."""
+
+    value: object
+    """Its fields, or the error that stands in their place."""
+    line: int | None = None
+    start: int = 0
+    """Where its row or its document starts in the text."""
+    trail: tuple[int, ...] = ()
+    """The positions that lead from its document to it."""
+    defaults: dict[str, str] = field(default_factory=dict)
+
+
+@lru_cache(1024)
+def field_of(key: str) -> str | None:
+    """Letter case, spacing, punctuation and a column's `metadata.` make no difference."""
+    return _FIELDS.get(re.sub(r"^metadata(?=.)", "", re.sub(r"[\W_]", "", key.casefold())))
+
+
+def skill_of(record: Record) -> SkillEntry:
+    if isinstance(record.value, UnstuckError):
+        raise record.value
+    fields = record.defaults | given(record)
+    name, description = " ".join(_text(fields, "name").split()), _text(fields, "description")
+    if (when := _text(fields, "when_to_use")) not in description:
+        description = f"{description} {when}".strip()
+    if not name:
+        raise UnstuckError("it has no `name`")
+    if not description:
+        raise UnstuckError(f"{name} has no `description`")
+    invocable = _BOOLEANS.get(str(fields.get("invocable", True)).strip().casefold())
+    if invocable is None:
+        raise UnstuckError(f"`user-invocable` of {name} must be true or false, and is {fields['invocable']!r:.40}")
+    return SkillEntry(
+        name=name,
+        description=description,
+        situation=_text(fields, "situation") or None,
+        rules_out=_text(fields, "rules_out") or None,
+        end=_text(fields, "end") or None,
+        examples=tuple(filter(None, map(clean, _examples(fields.get("examples", []))))),
+        invocable=invocable,
+        body=_text(fields, "body"),
+    )
+
+
+def given(record: Record) -> dict[str, object]:
+    """The fields that are filled in. One at the top beats one under `metadata`."""
+    if isinstance(record.value, str) and record.defaults:
+        return {"description": record.value}
+    if not isinstance(record.value, Pairs):
+        raise UnstuckError("it is not a set of fields with a `name` and a `description`")
+    top = _known(record.value)
+    metadata = top.pop("metadata", None)
+    if isinstance(metadata, str):
+        with suppress(ValueError, RecursionError):
+            metadata = json.loads(metadata, object_pairs_hook=Pairs)
+    under = _known(metadata) if isinstance(metadata, Pairs) else {}
+    # Under `metadata`, a name is as likely its author's, and the folder or key is the better witness.
+    return {name: value for name, value in under.items() if name != "name" or name not in record.defaults} | top
+
+
+def near_misses(record: Record) -> Iterator[tuple[str, str]]:
+    """Each ignored key that looks like a slip for a field, with that field's key."""
+    top = record.value if isinstance(record.value, Pairs) else Pairs()
+    under = [pair for key, value in top if field_of(key) == "metadata" and isinstance(value, Pairs) for pair in value]
+    yield from ((key, meant) for key, _ in (*top, *under) if not field_of(key) and (meant := _nearest(key)))
+
+
+@lru_cache(1024)
+def _nearest(key: str) -> str | None:
+    return next(iter(difflib.get_close_matches(key.strip().casefold(), list(KEYS.values()), 1, 0.85)), None)
+
+
+def clean(text: str) -> str:
+    """Trimmed, composed, with plain spaces, and with any lone surrogate replaced, since it could not be stored."""
+    whole = CONTROLS.sub("", text).replace("\xa0", " ").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFC", whole.replace("\r\n", "\n")).strip().strip("\ufeff\u200b").strip()
+
+
+def _known(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for key, value in pairs:
+        blank = value is None or (isinstance(value, str) and not value.strip())
+        if (name := field_of(key)) and not blank and fields.setdefault(name, value) != value:
+            raise UnstuckError(f"`{key}` is given twice, with different values")
+    return fields
+
+
+def _text(fields: dict[str, object], name: str) -> str:
+    value = fields.get(name, "")
+    if isinstance(value, list) and name != "name" and all(isinstance(each, str) for each in value):
+        value = ("\n" if name == "body" else "; ").join(value)
+    if not isinstance(value, str):
+        raise UnstuckError(f"`{KEYS[name]}` must be text; put it in quotes")
+    return clean(value)
+
+
+def _examples(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value, parse_int=str, parse_float=str) if value.lstrip().startswith("[") else value
+    if isinstance(value, str):
+        yield from (re.sub(r"^\s*[-*•] ", "", line) for line in value.splitlines())
+        return
+    if not isinstance(value, list):
+        raise UnstuckError("`examples` must be a list, or text with one example a line")
+    for each in value:
+        match each:
+            case str():
+                yield each
+            case Pairs([(key, str(rest))]) if key != "text":  # `- error: disk full`, which YAML takes for a mapping
+                yield f"{key}: {rest}"
+            case _ if each is not None:
+                raise UnstuckError("each of `examples` must be text")

@@ -1,0 +1,104 @@
+"""Finding a source's files, and reading one without hanging on a pipe or filling the memory."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from unstuck.errors import UnstuckError
+from unstuck.text import decode
+
+MOST_FOLDERS = 100_000
+_MIB = 1024 * 1024
+_PASSED_OVER = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    where: str
+    cause: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class File:
+    """Equal to an earlier look at the same path only while the file is unchanged."""
+
+    path: Path
+    identity: tuple[int, int]
+    stamp: tuple[int, int, int]
+
+
+Listing = tuple[File | Problem, ...]
+
+
+def listing(source: Path) -> Listing:
+    return tuple(_walk(source)) if os.path.isdir(source) else (_look(source),)  # noqa: PTH112 - never raises
+
+
+def text_of(path: Path) -> str:
+    limit = _MIB if path.suffix.lower() == ".md" else 64 * _MIB
+    try:
+        _must_be_plain(path.stat(), limit)  # Merely opening a device can set something off.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            _must_be_plain(os.fstat(file.fileno()), limit)
+            return decode(file.read(limit))
+    except OSError as error:
+        raise UnstuckError(f"it cannot be read: {error.strerror}") from None
+
+
+def _must_be_plain(status: os.stat_result, limit: int) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise UnstuckError("it is a pipe, socket or device, and not a file")
+    if status.st_size > limit:
+        raise UnstuckError(f"it is larger than the limit of {limit // _MIB} MiB")
+
+
+def _look(path: Path) -> File | Problem:
+    try:
+        status = path.stat()
+    except OSError as error:
+        broken = os.path.islink(path)  # noqa: PTH114 - never raises
+        return Problem(str(path), f"{'its link leads nowhere' if broken else 'it cannot be read'}: {error.strerror}")
+    return File(path, (status.st_dev, status.st_ino), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _walk(source: Path) -> Iterator[File | Problem]:
+    """In the order of their paths, with linked folders last, so that a skill is found under its own path."""
+    folders, links, seen = [source], list[Path](), set[tuple[int, int]]()
+    # A link to a folder above the source is a loop too, and would take in all of the source's neighbours.
+    seen |= {above.identity for above in map(_look, Path(os.path.realpath(source)).parents) if isinstance(above, File)}
+    while folders or links:
+        folder = folders.pop() if folders else links.pop(0)
+        try:
+            status = folder.stat()
+            if (status.st_dev, status.st_ino) in seen:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            yield Problem(str(folder), f"it cannot be read: {error.strerror}")
+            continue
+        if len(seen) > MOST_FOLDERS:
+            yield Problem(str(source), f"it has more than {MOST_FOLDERS:,} folders; name those that hold skills")
+            return
+        inside = []
+        for entry in entries:
+            # Kubernetes keeps a volume's versions in folders that start with two dots, and links to the current one.
+            if entry.name in _PASSED_OVER or entry.name.startswith(".."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                inside.append(folder / entry.name)
+            elif entry.name.upper() == "SKILL.MD":
+                yield _look(folder / entry.name)
+            elif entry.is_symlink():
+                target = _look(link := folder / entry.name)
+                if isinstance(target, Problem) and not link.suffix:
+                    yield Problem(target.where, target.cause, warning=True)
+                elif isinstance(target, File) and link.is_dir():
+                    links.append(link)
+        folders += reversed(inside)

@@ -1,0 +1,38 @@
+"""The formats of catalog files. Each finds a file's records, and writes changed fields into one of them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from unstuck.errors import UnstuckError
+from unstuck_catalog.fields import Record
+from unstuck_catalog.formats import json_file, skill_md, table, yaml_file
+
+
+class Format(Protocol):
+    def records(self, path: Path, text: str) -> Iterable[Record]: ...
+
+    def changed(self, text: str, record: Record, changes: Mapping[str, object]) -> str: ...
+
+
+_BY_SUFFIX: dict[str, Format] = {
+    ".md": skill_md,
+    ".json": json_file,
+    ".jsonl": json_file,
+    ".ndjson": json_file,
+    ".yaml": yaml_file,
+    ".yml": yaml_file,
+    ".csv": table,
+    ".tsv": table,
+}
+
+
+def format_of(path: Path, text: str) -> Format:
+    if re.search(r"\x00[\x01-\x08]|[\x01-\x08]\x00|\APK\x03", text[:1000]):
+        raise UnstuckError("it is not text; save it as CSV, JSON, JSON Lines or YAML")
+    if known := _BY_SUFFIX.get(path.suffix.lower()):
+        return known
+    if re.match(r"\s*[\[{]", text):
+        return json_file
+    return table if table.header_of(text) else yaml_file

@@ -1,0 +1,115 @@
+"""CSV and TSV, as spreadsheets save them and people type them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from unstuck.errors import UnstuckError
+from unstuck_catalog.fields import KEYS, Pairs, Record, field_of
+
+_MOST_TITLE_ROWS = 50
+_LONGEST_CELL = 1024 * 1024
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+@dataclass(frozen=True)
+class _Row:
+    cells: list[str] | None
+    """None where a quote never closes."""
+    line: int
+    start: int
+    end: int
+    delimiter: str
+
+
+def header_of(text: str) -> _Row | None:
+    head = text[:65_536]
+    stated = re.match(r'\s*"?sep=(.)', head, re.IGNORECASE)
+    for delimiter in dict.fromkeys((stated[1] if stated else "").strip('"') + ",;\t|"):
+        for row in islice(_rows(head, delimiter), _MOST_TITLE_ROWS):
+            if {"name", "description"} <= set(map(field_of, row.cells or ())):
+                return row
+    return None
+
+
+def records(path: Path, text: str) -> Iterator[Record]:
+    header = header_of(text)
+    if not header or not header.cells:
+        raise UnstuckError("no row has the headings `name` and `description`")
+    width = max(at for at, heading in enumerate(header.cells, 1) if heading.strip())
+    for row in _rows(text, header.delimiter):
+        if row.line <= header.line or row.cells == header.cells:
+            continue
+        if row.cells is None:
+            yield Record(UnstuckError("a quote in this row is never closed"), row.line)
+        elif any(cell.strip() for cell in row.cells[max(width, len(header.cells)) :]):
+            cause = f"the row has more cells than headings; quote the cell that holds {header.delimiter!r}"
+            yield Record(UnstuckError(cause), row.line)
+        else:
+            yield Record(Pairs(zip(header.cells, row.cells, strict=False)), row.line, row.start)
+
+
+def changed(text: str, record: Record, changes: Mapping[str, object]) -> str:
+    header = header_of(text)
+    assert header and header.cells
+    columns = list(map(field_of, header.cells))
+    added = [name for name in changes if name not in columns]
+    columns += added
+    pieces, at = [], 0
+    for row in _rows(text, header.delimiter):
+        if row.line < header.line or row.cells is None:
+            continue
+        if row.cells == header.cells:
+            new = text[row.start : row.end] + "".join(header.delimiter + KEYS[name] for name in added)
+        elif row.start == record.start:
+            cells = row.cells + [""] * (len(columns) - len(row.cells))
+            for name, value in changes.items():
+                cells[columns.index(name)] = _cell(value)
+            written = io.StringIO()
+            csv.writer(written, delimiter=header.delimiter, lineterminator="\n").writerow(cells)
+            new = written.getvalue().removesuffix("\n")
+        else:
+            new = text[row.start : row.end] + header.delimiter * len(added)
+        pieces += [text[at : row.start], new]
+        at = row.end
+    return "".join(pieces) + text[at:]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value or "")
+
+
+def _rows(text: str, delimiter: str) -> Iterator[_Row]:
+    """The rows that hold something. A stray quote costs its own line, and not those after it."""
+    lines, at, start = io.StringIO(text).readlines(), 0, 0
+    while at < len(lines):
+        cells: list[str] | None = []
+        taken = 1
+        if not re.fullmatch(rf"#[^{re.escape(delimiter)}]*|# .*\n?|\x1a\s*", lines[at]):
+            following = (lines[each] for each in range(at, len(lines)))
+            reader = csv.reader(following, delimiter=delimiter, strict=True, skipinitialspace=True)
+            try:
+                cells, taken = next(reader), reader.line_num
+            except csv.Error:
+                cells = _typed(lines[at].rstrip("\n"), delimiter)
+        whole = "".join(lines[at : at + taken])
+        if cells is None or any(cell.strip() for cell in cells):
+            yield _Row(cells, at + 1, start, start + len(whole.removesuffix("\n")), delimiter)
+        at, start = at + taken, start + len(whole)
+
+
+def _typed(line: str, delimiter: str) -> list[str] | None:
+    """A line with space after a closing quote, or with a cell that merely opens with quoted words."""
+    if line.count('"') % 2 or len(line) > _LONGEST_CELL:
+        return None
+    other = f"[^{re.escape(delimiter)}]"
+    cells = re.findall(rf'( *(?:"[^"]*")*{other}*)(?:{re.escape(delimiter)}|$)', line)
+    quoted = [re.fullmatch(r'\s*"((?:[^"]|"")*)"\s*', cell) for cell in cells]
+    return [found[1].replace('""', '"') if found else cell for found, cell in zip(quoted, cells, strict=True)]

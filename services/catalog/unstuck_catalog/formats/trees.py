@@ -1,0 +1,53 @@
+"""Where the skills are in a JSON or YAML document, and where a field is in a skill."""
+
+from collections.abc import Iterator
+
+from unstuck_catalog.fields import KEYS, Pairs, field_of
+
+Found = tuple[object, tuple[int, ...], dict[str, str]]
+
+
+def skills_in(value: object, trail: tuple[int, ...] = ()) -> Iterator[Found]:
+    """A list, one skill, a mapping from names, or any of them under `skills`: each with its trail and defaults."""
+    if isinstance(value, list):
+        for at, each in enumerate(value):
+            if isinstance(each, Pairs) and len(each) == 1 and not field_of(each[0][0]):
+                yield each[0][1], (*trail, at, 0), {"name": each[0][0]}
+            elif each is not None:
+                yield each, (*trail, at), {}
+    elif not isinstance(value, Pairs):
+        if value is not None:
+            yield value, trail, {}
+    elif wrapped := [at for at, (key, each) in enumerate(value) if _wraps(key, each, trail)]:
+        for at in wrapped:
+            yield from skills_in(value[at][1], (*trail, at))
+    elif any(field_of(key) in ("name", "description") and not isinstance(each, Pairs) for key, each in value):
+        yield value, trail, {}
+    else:
+        for at, (key, each) in enumerate(value):
+            if not key.startswith("$"):
+                yield each, (*trail, at), {"name": key}
+
+
+def place_of(fields: Pairs, name: str, *, under_metadata: bool) -> tuple[tuple[int, ...], bool]:
+    """The trail to the field, and True; or else the trail to the mapping that should get it, and False."""
+    inner = [((at,), each) for at, (key, each) in enumerate(fields) if field_of(key) == "metadata"]
+    mappings = [(trail, each) for trail, each in [((), fields), *inner] if isinstance(each, Pairs)]
+    for trail, mapping in mappings:
+        for at, (key, _) in enumerate(mapping):
+            if field_of(key) == name and not (trail and name == "name"):
+                return (*trail, at), True
+    return mappings[-1][0] if under_metadata else (), False
+
+
+def sharpens(name: str) -> bool:
+    return KEYS[name] in ("situation", "rules-out", "end", "examples")
+
+
+def _wraps(key: str, value: object, trail: tuple[int, ...]) -> bool:
+    if trail:
+        return False
+    if field_of(key) == "skills":
+        return not isinstance(value, str)
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, Pairs) and {"name", "description"} <= {field_of(key) for key, _ in first}

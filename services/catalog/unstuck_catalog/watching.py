@@ -1,0 +1,46 @@
+"""Noticing that the sources have changed.
+
+This looks at the files rather than listen for events, which network and container mounts do not send, and which stop
+at a link, a swapped folder or a source that is gone for a moment.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from unstuck_catalog.finding import Listing
+from unstuck_catalog.sources import Loaded, reload, survey
+
+PAUSE = 0.5
+_REST_PER_WORK = 20
+_MOST_WAITS = 10
+
+logger = logging.getLogger(__name__)
+
+
+async def reloads(loaded: Loaded, sources: list[Path]) -> AsyncIterator[Loaded]:
+    """The skills after each change. Problems are logged when they first appear."""
+    pause = PAUSE
+    while True:
+        await asyncio.sleep(pause)
+        listings, seconds = await asyncio.to_thread(_timed_survey, sources)
+        pause = max(PAUSE, seconds * _REST_PER_WORK)
+        if listings == loaded.listings:
+            continue
+        for _ in range(_MOST_WAITS):  # A save, a copy or a checkout is read once it has come to rest.
+            await asyncio.sleep(PAUSE / 2)
+            earlier, listings = listings, await asyncio.to_thread(survey, sources)
+            if listings == earlier:
+                break
+        known, loaded = set(loaded.problems), await asyncio.to_thread(reload, listings, loaded)
+        for problem in loaded.problems:
+            if problem not in known:
+                logger.warning("%s", problem)
+        yield loaded
+
+
+def _timed_survey(sources: list[Path]) -> tuple[dict[Path, Listing], float]:
+    start = time.thread_time()
+    return survey(sources), time.thread_time() - start
