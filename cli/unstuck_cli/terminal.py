@@ -63,7 +63,7 @@ class Terminal:
             with self._waiting():
                 answer = self._client.answer(self._conversation, result.dispatch.id)
             if answer is None:
-                self._show(self._wording("chat.for_caller", skill=code(result.dispatch.skill)))
+                self._show(self._wording("notice.for_caller", skill=code(result.dispatch.skill)))
             self._catch_up()
         elif result.outcome is Outcome.PASSED:
             self._show(self._wording("notice.passed"))

@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -24,7 +25,7 @@ from unstuck.errors import UnstuckError
 
 PREFIX = "UNSTUCK_"
 FILE = Path("unstuck.toml")
-_PATH_KEYS: tuple[tuple[str, ...], ...] = (("skills",), ("data",), ("wording",))
+_PATH_KEYS: tuple[tuple[str, ...], ...] = (("skills",), ("data",), ("wording",), ("gather", "roots"))
 
 
 def _listed(value: object) -> object:
@@ -49,10 +50,26 @@ class Key(Section):
     scope: Literal["chat", "operator"] = "chat"
 
 
+def _signing_secret(secret: SecretStr) -> SecretStr:
+    key = secret.get_secret_value().removeprefix("whsec_").rstrip("=")
+    if not re.fullmatch(r"[A-Za-z0-9+/]{2,}", key) or len(key) % 4 == 1:
+        raise ValueError("must be whsec_ followed by base64. Make one with: echo whsec_$(openssl rand -base64 24)")
+    return secret
+
+
 class Deliver(Section):
-    via: Literal["caller", "builtin", "stream"] | None = None
+    via: Literal["caller", "builtin", "stream", "webhook"] | None = None
+    url: str | None = Field(None, pattern=r"^https?://[^\s/]+\S*$")
+    secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
+    headers: dict[str, SecretStr] = {}
+    timeout: Seconds = 15
     deadline: Seconds = 900
     confirm: bool = False
+
+
+class GatherSettings(Section):
+    roots: Places = []
+    hosts: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
 
 
 class ModelSettings(Section):
@@ -76,12 +93,16 @@ class Settings(Section):
     fallback: str | None = None
     keys: list[Key] = []
     model: ModelSettings | None = None
+    gather: GatherSettings = GatherSettings()
     deliver: dict[str, Deliver] = {}
 
     @model_validator(mode="after")
-    def _keys_differ(self) -> Self:
+    def _consistent(self) -> Self:
         if len({key.token.get_secret_value() for key in self.keys}) < len(self.keys):
             raise ValueError("two keys have the same token")
+        for name in self.deliver:
+            if (delivery := self.delivery(name)).via == "webhook" and not delivery.url:
+                raise ValueError(f"deliver.{name} is a webhook, and needs a url")
         return self
 
     def delivery(self, skill: str) -> Deliver:

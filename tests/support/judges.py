@@ -33,7 +33,7 @@ class WordJudge:
             adds=text.startswith("also"),
             admits=text == "read it",
             changed="changed" in text,
-            points_at=tuple(re.findall(r"<(.+?)>", text)),
+            points_at=await self.points_at(scene),
         )
         return reading, Judgment(judge="words")
 
@@ -51,6 +51,9 @@ class WordJudge:
             if turn.origin.may_ground and name in turn.text
         }
         return Drawing(lines=tuple(lines.values())), Judgment(judge="words")
+
+    async def points_at(self, scene):
+        return tuple(re.findall(r"<(.+?)>", scene.latest[-1].text))
 
     async def answer(self, scene):
         return None

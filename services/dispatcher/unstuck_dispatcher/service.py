@@ -1,14 +1,21 @@
 """Delivering each dispatch the way the operator set, and recording what comes back."""
 
-from collections.abc import Mapping
+import logging
+import random
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from functools import partial
 
+import httpx
+
+from unstuck import settings as configured
 from unstuck.api import NewReply
-from unstuck.contract.events import DispatchDelivered, DispatchFailed, SkillReplied
+from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed, SkillReplied
 from unstuck.contract.moves import Deliver, Move
 from unstuck.markdown import code
 from unstuck.model.call import Model
-from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
 from unstuck.store.dead_letters import given_up
 from unstuck.store.intake import replied
@@ -18,14 +25,29 @@ from unstuck.telemetry import traceparent
 from unstuck.wording import Wording
 from unstuck_dispatcher.builtin import builtin_reply
 from unstuck_dispatcher.envelope import cloud_event, dispatch_of
+from unstuck_dispatcher.webhook import Undelivered, post
+
+logger = logging.getLogger(__name__)
+
+MOST_ATTEMPTS = 7
+FIRST_PAUSE = 0.5
+MOST_IN_FLIGHT = 64
+"""For one skill, so that a slow one cannot take every slot."""
 
 
 class Dispatcher(Service):
     name = "dispatcher"
 
-    def __init__(self, store: Store, wording: Wording, settings: Settings, model: Model | None) -> None:
+    def __init__(self, store: Store, wording: Wording, settings: configured.Settings, model: Model | None) -> None:
         super().__init__(store, wording)
         self._settings, self._model, self._catalogs = settings, model, Catalogs(store.redis)
+        self._in_flight = Counter[str]()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._http = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
+        async with self._http, super().running():
+            yield
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Deliver)
@@ -36,6 +58,8 @@ class Dispatcher(Service):
             return await self.commit(log, move, lambda now: self._notice(len(now.turns), move, "withdrawn"))
         delivery = self._settings.delivery(skill.name)
         via = delivery.via or ("builtin" if pinned.demo else "caller")
+        if via == "webhook":
+            return await self._to_webhook(log, move, delivery)
         if via == "builtin":
             text, judgment = await builtin_reply(self._model, skill, dispatch_of(log, move.dispatch))
             reply = partial(SkillReplied, dispatch=move.dispatch, id="first", text=text, judgment=judgment)
@@ -45,24 +69,55 @@ class Dispatcher(Service):
         return await self.commit(log, move, lambda _: Change([delivered], writes))
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:
-        """A stream skill's reply or failure, or the timer of a dispatch's deadline."""
+        """A stream skill's reply or failure, or the timer of a dispatch's next attempt or deadline."""
         dispatch = fields["dispatch"]
 
         def decide(log: Log) -> Change | None:
             delivery = log.state.deliveries.get(dispatch)
-            if delivery is None:
+            if delivery and "reply" in fields:
+                return self._replied(log, dispatch, NewReply.model_validate_json(fields["reply"]))
+            if delivery is None or delivery.replies or delivery.failed:
                 return None
-            if "reply" in fields:
-                event = replied(log, dispatch, NewReply.model_validate_json(fields["reply"]))
-                return Change([event], [self.no_timer(conversation, dispatch=dispatch)]) if event else None
-            if delivery.replies or delivery.failed:
-                return None
+            if "resume" in fields:
+                return Change([DeliveryResumed(dispatch=dispatch)]) if delivery.postponed else None
             move = Deliver(dispatch, delivery.dispatched.skill)
-            if "failed" in fields:
-                return given_up(self.store, log, move, fields["failed"], self.wording)
+            if "failed" in fields or dispatch in log.state.undelivered:
+                return self._give_up_on(log, move, fields.get("failed", "it was not reached by its deadline"))
             return self._notice(len(log.state.turns), move, "late")
 
         await self.store.commit(conversation, decide)
+
+    async def _to_webhook(self, log: Log, move: Deliver, delivery: configured.Deliver) -> Log:
+        began, attempts = time.monotonic(), log.state.deliveries[move.dispatch].attempts
+        reply, failure = None, None
+        self._in_flight[move.lane] += 1
+        try:
+            if self._in_flight[move.lane] > MOST_IN_FLIGHT:
+                raise Undelivered("it has too many dispatches in hand", retry_after=2)
+            attempts += 1
+            reply = await post(self._http, delivery, dispatch_of(log, move.dispatch))
+        except Undelivered as undelivered:
+            failure = undelivered
+        finally:
+            self._in_flight[move.lane] -= 1
+        deadline = self.timer(log.conversation, began + delivery.deadline - time.monotonic(), dispatch=move.dispatch)
+
+        def decide(now: Log) -> Change | None:
+            # A reply counts even where the skill has already posted another, or its deadline has passed.
+            if reply and move.dispatch in now.state.deliveries:
+                return self._replied(now, move.dispatch, reply)
+            if move.dispatch not in now.state.undelivered:
+                return None
+            if failure is None:
+                return Change([DispatchDelivered(dispatch=move.dispatch, via="webhook")], [deadline])
+            if failure.final or attempts >= MOST_ATTEMPTS:
+                return self._give_up_on(now, move, failure.cause)
+            pause = max(failure.retry_after, FIRST_PAUSE * 2 ** (attempts - 1) * random.uniform(0.8, 1))
+            resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="")
+            postponed = DeliveryPostponed(dispatch=move.dispatch, attempts=attempts, cause=failure.cause)
+            return Change([postponed], [deadline, resume])
+
+        return await self.store.commit(log.conversation, decide, move)
 
     def _to_stream(self, log: Log, move: Deliver, deadline: float) -> list[Write]:
         # Erasing finds a conversation's entries by their first field.
@@ -72,6 +127,15 @@ class Dispatcher(Service):
             ("XADD", stream, ["*", *fields, "event", cloud_event(dispatch_of(log, move.dispatch))]),
             self.timer(log.conversation, deadline, dispatch=move.dispatch),
         ]
+
+    def _replied(self, log: Log, dispatch: str, reply: NewReply) -> Change | None:
+        event = replied(log, dispatch, reply)
+        return Change([event], [self.no_timer(log.conversation, dispatch=dispatch)]) if event else None
+
+    def _give_up_on(self, log: Log, move: Deliver, cause: str) -> Change:
+        logger.warning("A dispatch to %s is now a dead letter: %s.", move.lane, cause)
+        change = given_up(self.store, log, move, cause, self.wording)
+        return Change(change.events, [*change.writes, self.no_timer(log.conversation, dispatch=move.dispatch)])
 
     def _notice(self, turn: int, move: Deliver, cause: str) -> Change:
         text = self.wording(f"notice.{cause}", skill=code(move.lane))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from unstuck.contract.gathering import Offer, Unread
 from unstuck.contract.readings import Contrary, Draft, Drawing, Judgment, Reading
 from unstuck.contract.rounds import Ground, Recognition, Round
 from unstuck.contract.steps import Rules, Step
@@ -24,6 +25,8 @@ class ConversationStarted(Event):
     """The name of the key that started it."""
     shared: bool = False
     """Others can read along."""
+    branch_of: str | None = None
+    """The conversation whose opening events this one copies."""
 
 
 class TurnReceived(Event):
@@ -44,6 +47,8 @@ class EvidenceGathered(Event):
     origin: Origin = Origin.EXTERNAL
     brought_by: int
     """The turn that attached it, pointed at it or admitted it."""
+    locator: str | None = None
+    """A real path, a URL or `conversation:ID`, by which it is known not to be read again."""
 
 
 class AttachmentsRead(Event):
@@ -57,6 +62,13 @@ class TurnRead(Answering):
     rules: Rules = Rules()
     step: Step
     restarts: int = 0
+    may_offer: bool = False
+    """There may be files or earlier conversations to offer a new run."""
+
+
+class GatheringFinished(Answering):
+    offer: Offer = Offer()
+    unread: tuple[Unread, ...] = ()
 
 
 class CatalogPinned(Answering):
@@ -82,6 +94,7 @@ class RoundShown(Answering):
     text: str
     at_issue: int | None = None
     raised: tuple[Raised, ...] = ()
+    offer: Offer = Offer()
     drawing: Drawing | None = None
     """None where the lines were kept."""
     judgment: Judgment | None = None
@@ -120,6 +133,22 @@ class SkillDispatched(Answering):
 class DispatchDelivered(Event):
     dispatch: str
     via: str
+
+
+class DeliveryPostponed(Event):
+    dispatch: str
+    attempts: int
+    cause: str
+
+
+class DeliveryResumed(Event):
+    """The pause before the next attempt is over, or an operator has retried a dead letter."""
+
+    dispatch: str
+
+
+class TurnsRetried(Answering):
+    attachments: bool = False
 
 
 class DispatchFailed(Event):

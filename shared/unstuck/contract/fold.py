@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 from unstuck.contract import events as e
+from unstuck.contract.gathering import MOST_POINTERS
 from unstuck.contract.results import Dispatched, Outcome, Result
 from unstuck.contract.scene import Standing
 from unstuck.contract.state import Delivery, Run, State, Underway
@@ -24,13 +25,14 @@ def evolve(state: State, event: e.Event) -> State:
         case e.TurnReceived():
             return _received(state, event)
         case e.EvidenceGathered():
+            state = replace(state, reads={**state.reads, event.locator: event.brought_by}) if event.locator else state
             return _said(state, Kind.EVIDENCE, event.text, origin=event.origin, author=event.source)
         case e.AttachmentsRead():
             return replace(state, unread=tuple(turn for turn in state.unread if turn != event.of_turn))
         case e.TurnRead():
-            run = state.seat(event.person).run
-            catalog = run.catalog if run and not isinstance(event.step, Open) else None
-            return _seated(state, event.person, underway=Underway(event, catalog))
+            return _read(state, event)
+        case e.GatheringFinished() if underway := state.seat(event.person).underway:
+            return _seated(state, event.person, underway=replace(underway, gathered=event), pointed_at=())
         case e.CatalogPinned() if underway := state.seat(event.person).underway:
             return _seated(state, event.person, underway=replace(underway, catalog=event.version))
         case e.RoundShown():
@@ -49,7 +51,14 @@ def evolve(state: State, event: e.Event) -> State:
         case e.SkillDispatched():
             return _dispatched(state, event)
         case e.DispatchDelivered():
-            return _delivery(state, event.dispatch)
+            return _delivery(state, event.dispatch, via=event.via)
+        case e.DeliveryPostponed():
+            return _delivery(state, event.dispatch, due=True, postponed=True, attempts=event.attempts)
+        case e.DeliveryResumed():
+            afresh = {"failed": False, "attempts": 0} if state.deliveries[event.dispatch].failed else {}
+            return _delivery(state, event.dispatch, due=True, postponed=False, **afresh)
+        case e.TurnsRetried():
+            return _retried(state, event)
         case e.DispatchFailed():
             state = _said(state, Kind.NOTICE, event.text, dispatch_id=event.dispatch)
             return _released(_delivery(state, event.dispatch, failed=True), event.dispatch)
@@ -70,6 +79,22 @@ def _received(state: State, event: e.TurnReceived) -> State:
     return replace(state, results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
 
 
+def _read(state: State, event: e.TurnRead) -> State:
+    seat = state.seat(event.person)
+    catalog = seat.run.catalog if seat.run and not isinstance(event.step, Open) else None
+    # Whatever a judge says, only what stands in the person's own turns has been pointed at.
+    theirs = (each for each in event.reading.points_at if any(state.turns[turn].says(each) for turn in event.answers))
+    pointed_at = tuple(dict.fromkeys((*seat.pointed_at, *theirs)))[-MOST_POINTERS:]
+    return _seated(state, event.person, underway=Underway(event, catalog), pointed_at=pointed_at)
+
+
+def _retried(state: State, event: e.TurnsRetried) -> State:
+    state = replace(state, unread=(*state.unread, *event.answers)) if event.attachments else state
+    theirs = {turn for turn in event.answers if state.turns[turn].origin is Origin.PERSON}
+    state = replace(state, results={turn: result for turn, result in state.results.items() if turn not in theirs})
+    return _seated(state, event.person, waiting=tuple(sorted(theirs.union(state.seat(event.person).waiting))))
+
+
 def _shown(state: State, event: e.RoundShown) -> State:
     seat = state.seat(event.person)
     assert seat.underway and seat.underway.catalog, "a round follows its reading and its pin"
@@ -79,7 +104,7 @@ def _shown(state: State, event: e.RoundShown) -> State:
     return _seated(
         _settled(state, event, Outcome.ROUND, text=event.text, round=event.round),
         event.person,
-        run=Run(seat.underway.catalog, asked, event, set_aside=seat.set_aside),
+        run=Run(seat.underway.catalog, asked, event, set_aside=seat.set_aside, offer=seat.offer),
         asking=None,
         about_lines=seat.about_lines.union(event.answers) if only_about_lines else seat.about_lines,
     )
@@ -126,11 +151,12 @@ def _drifted(state: State, person: Author, standing: Standing) -> State:
     return _seated(state, person, run=replace(run, standing=standing))
 
 
-def _delivery(state: State, dispatch: str, **changes: Any) -> State:
+def _delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any) -> State:
+    undelivered = dict.fromkeys((*state.undelivered, dispatch))
     return replace(
         state,
         deliveries={**state.deliveries, dispatch: replace(state.deliveries[dispatch], **changes)},
-        undelivered=tuple(other for other in state.undelivered if other != dispatch),
+        undelivered=tuple(other for other in undelivered if due or other != dispatch),
     )
 
 

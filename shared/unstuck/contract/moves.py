@@ -38,6 +38,11 @@ class Pin(ForPerson):
 
 
 @dataclass(frozen=True, slots=True)
+class Gather(ForPerson):
+    service: ClassVar[str] = "gatherer"
+
+
+@dataclass(frozen=True, slots=True)
 class Respond(ForPerson):
     service: ClassVar[str] = "probe"
 
@@ -49,7 +54,7 @@ class Deliver:
     lane: str
 
 
-Move = ReadAttachments | Read | Pin | Respond | Deliver
+Move = ReadAttachments | Read | Pin | Gather | Respond | Deliver
 """Moves in one lane are made in order, and lanes do not wait for each other."""
 
 
@@ -59,7 +64,8 @@ def moves(state: State) -> list[Move]:
         move = _move_for(person, seat)
         if move and not (isinstance(move, Read) and set(state.unread) & set(move.answers)):
             due.append(move)
-    return due + [Deliver(each, state.deliveries[each].dispatched.skill) for each in state.undelivered]
+    oldest = {state.deliveries[each].dispatched.skill: each for each in reversed(state.undelivered)}
+    return due + [Deliver(each, skill) for skill, each in oldest.items() if not state.deliveries[each].postponed]
 
 
 def _move_for(person: Author, seat: Seat) -> Move | None:
@@ -70,7 +76,7 @@ def _move_for(person: Author, seat: Seat) -> Move | None:
         return Read(person, seat.waiting)
     if underway.catalog is None:
         return Pin(person, underway.read.answers)
-    return Respond(person, underway.read.answers)
+    return (Gather if seat.must_gather else Respond)(person, underway.read.answers)
 
 
 def may_commit(before: Seat, now: Seat, *, restarts: int, closes: bool) -> bool:

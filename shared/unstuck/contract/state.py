@@ -3,13 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from unstuck.contract.events import ConversationStarted, RoundShown, SkillDispatched, TurnRead, TurnReceived
+from unstuck.contract.events import (
+    ConversationStarted,
+    GatheringFinished,
+    RoundShown,
+    SkillDispatched,
+    TurnRead,
+    TurnReceived,
+)
+from unstuck.contract.gathering import Offer
 from unstuck.contract.results import Result
 from unstuck.contract.rounds import Round
 from unstuck.contract.scene import Scene, SetAside, Standing
 from unstuck.contract.skills import Catalog
 from unstuck.contract.steps import Open, Redraw
-from unstuck.contract.turns import Author, Turn
+from unstuck.contract.turns import Author, Origin, Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +27,8 @@ class Run:
     shown: RoundShown
     standing: Standing = Standing.FRESH
     set_aside: tuple[SetAside, ...] = ()
+    offer: Offer = field(default_factory=Offer)
+    """All that could be offered. A round may show only part of it."""
 
     @property
     def round(self) -> Round:
@@ -31,6 +41,7 @@ class Underway:
 
     read: TurnRead
     catalog: str | None
+    gathered: GatheringFinished | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +56,27 @@ class Seat:
     """The skill whose last reply asked them for more."""
     about_lines: frozenset[int] = frozenset()
     since: int = 0
+    pointed_at: tuple[str, ...] = ()
+    """Paths and URLs in their turns that no pass has read yet."""
+
+    @property
+    def must_gather(self) -> bool:
+        if self.underway is None or self.underway.gathered:
+            return False
+        read = self.underway.read
+        offers, admits = (
+            isinstance(read.step, Open) and read.may_offer,
+            isinstance(read.step, Redraw) and read.step.admits,
+        )
+        return bool(self.pointed_at) or read.reading.changed or offers or admits
+
+    @property
+    def offer(self) -> Offer:
+        """What the next round could offer to read."""
+        if self.underway and self.underway.gathered:
+            return self.underway.gathered.offer
+        opens = self.underway is not None and isinstance(self.underway.read.step, Open)
+        return self.run.offer if self.run and not opens else Offer()
 
     @property
     def set_aside(self) -> tuple[SetAside, ...]:
@@ -61,7 +93,10 @@ class Delivery:
     position: int
     """How many turns the conversation had when it was dispatched."""
     replies: frozenset[str] = frozenset()
+    via: str | None = None
     failed: bool = False
+    attempts: int = 0
+    postponed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +109,19 @@ class State:
     seats: Mapping[Author, Seat] = field(default_factory=dict)
     unread: tuple[int, ...] = ()
     """Turns whose attachments are not yet evidence."""
+    reads: Mapping[str, int] = field(default_factory=dict)
+    """What has been read, with the turn that brought it."""
     deliveries: Mapping[str, Delivery] = field(default_factory=dict)
     undelivered: tuple[str, ...] = ()
 
     def seat(self, person: Author) -> Seat:
         return self.seats.get(person) or Seat()
+
+    def private_to(self, person: Author) -> bool:
+        """The person is named, and as far as the log knows no one else reads along."""
+        people = (turn for turn in self.received.values() if turn.origin in (Origin.PERSON, Origin.PEER))
+        alone = all((turn.origin, turn.author) == (Origin.PERSON, person) for turn in people)
+        return person is not None and alone and not (self.started and self.started.shared)
 
     def result(self, turn: int) -> Result | None:
         result = self.results.get(turn)

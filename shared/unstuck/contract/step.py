@@ -136,7 +136,7 @@ def another_round(utterance: Utterance, run: Run) -> Redraw | Keep:
     attached = any(utterance.state.received[turn].attachments for turn in utterance.answers)
     reads = attached or reading.points_at or reading.changed or admits(utterance, run)
     if set_aside or reads or reading.adds or not (reading.reaches or reading.reopens):
-        return Redraw(set_aside=set_aside)
+        return Redraw(set_aside=set_aside, admits=admits(utterance, run))
     if reading.answer is None and not reading.unsettled:
         return Keep(why=Why.UNMOVED)
     return Keep(why=Why.UNSETTLED if saw else Why.UNSEEN)

@@ -33,6 +33,8 @@ class Redraw(Value):
 
     kind: Literal["redraw"] = "redraw"
     set_aside: tuple[SetAside, ...] = ()
+    admits: bool = False
+    """The read that the latest round offered is made first."""
 
 
 class Why(StrEnum):

@@ -2,9 +2,11 @@
 
 import time
 
-from unstuck.contract.events import DispatchFailed, TurnFailed
+from unstuck.contract.events import DeliveryResumed, DispatchFailed, TurnFailed, TurnsRetried
 from unstuck.contract.moves import Deliver, Move, ReadAttachments
-from unstuck.contract.turns import Value
+from unstuck.contract.results import Outcome
+from unstuck.contract.state import State
+from unstuck.contract.turns import Origin, Value
 from unstuck.markdown import code
 from unstuck.store.log import Change, Log, Store
 from unstuck.wording import Wording
@@ -19,6 +21,7 @@ class DeadLetter(Value):
     cause: str
     at: int
     turns: tuple[int, ...] = ()
+    attachments: bool = False
     dispatch: str | None = None
     skill: str | None = None
 
@@ -41,6 +44,41 @@ def given_up(store: Store, log: Log, move: Move, cause: str, wording: Wording) -
         person = log.state.turns[move.turn].author if isinstance(move, ReadAttachments) else move.person
         answers = (move.turn,) if isinstance(move, ReadAttachments) else move.answers
         event = TurnFailed(turn=turn, person=person, answers=answers, text=wording("notice.failed"), cause=cause)
-        letter = letter.model_copy(update={"turns": answers})
+        letter = letter.model_copy(update={"turns": answers, "attachments": isinstance(move, ReadAttachments)})
     key = store.partition(log.conversation).dead_letters
     return Change([event], [("HSET", key, [letter.id, letter.model_dump_json()])])
+
+
+async def listed(store: Store) -> list[DeadLetter]:
+    stored = [each for partition in store.partitions for each in await store.redis.hvals(partition.dead_letters)]
+    return sorted(map(DeadLetter.model_validate_json, stored), key=lambda letter: (letter.at, letter.id))
+
+
+async def retry(store: Store, letter: DeadLetter) -> bool:
+    """Hand the work back. False where it has been answered since, or the person has said something newer."""
+    key, retried = store.partition(letter.conversation).dead_letters, False
+
+    def decide(log: Log) -> Change | None:
+        nonlocal retried
+        event = _revival(log.state, letter)
+        retried = event is not None
+        return Change([event], [("HDEL", key, [letter.id])]) if event else None
+
+    await store.commit(letter.conversation, decide)
+    await store.redis.hdel(key, letter.id)
+    return retried
+
+
+def _revival(state: State, letter: DeadLetter) -> DeliveryResumed | TurnsRetried | None:
+    if letter.dispatch:
+        delivery = state.deliveries.get(letter.dispatch)
+        return (
+            DeliveryResumed(dispatch=letter.dispatch) if delivery and delivery.failed and not delivery.replies else None
+        )
+    result = state.results.get(letter.turns[-1])
+    if result is None or result.outcome is not Outcome.FAILED:
+        return None
+    author = state.turns[letter.turns[-1]].author
+    if any(turn.origin is Origin.PERSON and turn.author == author for turn in state.turns[letter.turns[-1] + 1 :]):
+        return None
+    return TurnsRetried(person=author, answers=letter.turns, attachments=letter.attachments)

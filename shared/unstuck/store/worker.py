@@ -56,9 +56,9 @@ class Service(ABC):
         return await self.store.commit(log.conversation, decide, move)
 
     def timer(self, conversation: str, seconds: float, **fields: str) -> Write:
-        """The write that has `receive` called with these fields, no sooner than `seconds` from now."""
+        """The write that has `receive` called with these fields, `seconds` from now unless it is set already."""
         due = time.time() + seconds
-        return ("ZADD", self.store.partition(conversation).timers(self.name), [due, _timer(conversation, fields)])
+        return ("ZADD", self.store.partition(conversation).timers(self.name), ["NX", due, _timer(conversation, fields)])
 
     def no_timer(self, conversation: str, **fields: str) -> Write:
         return ("ZREM", self.store.partition(conversation).timers(self.name), [_timer(conversation, fields)])
@@ -105,7 +105,7 @@ class Service(ABC):
     async def _keep_time(self) -> None:
         ring = self.store.redis.register_script(_RING)
         while True:
-            await asyncio.sleep(TICK)
+            await asyncio.sleep(TICK / 2)
             for partition in self.store.partitions:
                 with suppress(RedisError):
                     await ring([partition.timers(self.name), partition.inbox(self.name)], [time.time()])

@@ -1,0 +1,43 @@
+"""`unstuck dead-letters`."""
+
+import asyncio
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+from unstuck.errors import UnstuckError
+from unstuck.markdown import printable
+from unstuck.settings import Settings, load_settings
+from unstuck.store.dead_letters import listed, retry
+from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
+from unstuck_cli.wiring import open_store
+
+
+def dead_letters(
+    ids: Annotated[list[str] | None, typer.Argument(help="Only these letters. Default: all.")] = None,
+    again: Annotated[bool, typer.Option("--retry", help="Hand them back to their services.")] = False,
+    config: Config = None,
+    data: Data = None,
+    redis: Redis = None,
+    as_json: Json = False,
+) -> None:
+    """List the work that was given up on, or retry it."""
+    rows = asyncio.run(_rows(load_settings(config, data=data, redis=redis), set(ids or ()), again))
+    if as_json:
+        return print_json(rows)
+    for row in rows:
+        done = {True: "  retried", False: "  dropped: the conversation has moved on", None: ""}[row.get("retried")]
+        when = datetime.fromtimestamp(row["at"], UTC)
+        print(
+            printable(f"{row['id']}  {when:%Y-%m-%d %H:%M:%SZ}  {row['skill'] or row['service']}: {row['cause']}{done}")
+        )
+    return None if rows else print("There are no dead letters.")
+
+
+async def _rows(settings: Settings, ids: set[str], again: bool) -> list[dict[str, Any]]:
+    async with open_store(settings) as store:
+        letters = [letter for letter in await listed(store) if not ids or letter.id in ids]
+        if unknown := ids - {letter.id for letter in letters}:
+            raise UnstuckError(f"There is no dead letter {min(unknown)}. `unstuck dead-letters` lists them.")
+        return [each.model_dump() | ({"retried": await retry(store, each)} if again else {}) for each in letters]
