@@ -96,7 +96,7 @@ async def running(
         if "dispatcher" in names:
             await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
         if "gatherer" in names:
-            await stack.enter_async_context(Gatherer(store, wording).running())
+            await stack.enter_async_context(Gatherer(store, wording, settings.gather).running())
         if "probe" in names:
             await stack.enter_async_context(
                 Probe(store, wording, settings, judge or make_judge(settings, model)).running()

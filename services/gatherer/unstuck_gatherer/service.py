@@ -1,29 +1,144 @@
-"""The gatherer's move: a turn's attachments become evidence."""
+"""The gatherer's moves: reading a turn's attachments, and what the person pointed at or admitted."""
 
-from unstuck.contract.events import AttachmentsRead, EvidenceGathered
-from unstuck.contract.moves import Move, ReadAttachments
+import asyncio
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unstuck.contract.events import AttachmentsRead, Event, EvidenceGathered, GatheringFinished
+from unstuck.contract.gathering import Offer, Refusal, Unread
+from unstuck.contract.moves import Gather, Move, ReadAttachments
 from unstuck.contract.state import State
+from unstuck.contract.steps import Open, Redraw
 from unstuck.contract.turns import Origin
+from unstuck.settings import GatherSettings
 from unstuck.store.intake import ATTACHMENTS
-from unstuck.store.log import Change, Log
+from unstuck.store.log import Change, Log, Store
 from unstuck.store.worker import Service
+from unstuck.wording import Wording
+from unstuck_gatherer import history
+from unstuck_gatherer.excerpt import excerpt
+from unstuck_gatherer.folders import Folders
+from unstuck_gatherer.masking import masked
+from unstuck_gatherer.reads import Content, Unreadable
+from unstuck_gatherer.web import Web
+
+MOST_FILES = 5
+_URL = re.compile(r"(?i)[a-z][a-z0-9+.-]*://")
+_SURELY_A_SOURCE = re.compile(r"(?i)^(?:/|~/|\.\.?/)|://|\.(?:log|txt)$")
+"""Anything else, such as `node.js` or `and/or`, may be only a word, and goes unmentioned if it cannot be read."""
+_EARLIER = "conversation:"
+
+
+@dataclass
+class _Haul:
+    """What one pass has read so far."""
+
+    said: str
+    brought_by: int
+    known: set[str]
+    """Locators that are not to be read again."""
+    evidence: list[EvidenceGathered] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
 
 
 class Gatherer(Service):
     name = "gatherer"
 
+    def __init__(self, store: Store, wording: Wording, settings: GatherSettings) -> None:
+        super().__init__(store, wording)
+        self._folders, self._web = Folders(settings.roots), Web(settings.hosts)
+        self._files_in_memory = asyncio.Semaphore(2)
+
     async def make(self, log: Log, move: Move) -> Log:
-        assert isinstance(move, ReadAttachments)
-        key = self.store.partition(log.conversation).attachments(log.conversation)
-        attachments = ATTACHMENTS.validate_json(await self.store.redis.hget(key, move.turn) or "[]")
+        assert isinstance(move, ReadAttachments | Gather)
+        return await (self._gather(log, move) if isinstance(move, Gather) else self._read_attachments(log, move))
+
+    async def _read_attachments(self, log: Log, move: ReadAttachments) -> Log:
+        key, carrier = self.store.partition(log.conversation).attachments(log.conversation), log.state.turns[move.turn]
+        haul = _Haul(carrier.text, move.turn, set())
+        for attachment in ATTACHMENTS.validate_json(await self.store.redis.hget(key, move.turn) or "[]"):
+            await self._keep(haul, attachment.name, None, Content(attachment.text))
         # What a turn that grounds nothing attaches grounds nothing either.
-        origin = Origin.EXTERNAL if log.state.turns[move.turn].origin.may_ground else Origin.INJECTED
+        origin = Origin.EXTERNAL if carrier.origin.may_ground else Origin.INJECTED
+        evidence, done = (
+            [each.model_copy(update={"origin": origin}) for each in haul.evidence],
+            AttachmentsRead(of_turn=move.turn),
+        )
+        return await self.commit(
+            log, move, lambda now: Change([*_numbered(evidence, now), done], [("HDEL", key, [move.turn])])
+        )
 
-        def change(now: State) -> Change:
-            evidence = [
-                EvidenceGathered(turn=turn, source=each.name, text=each.text, origin=origin, brought_by=move.turn)
-                for turn, each in enumerate(attachments, len(now.turns))
-            ]
-            return Change([*evidence, AttachmentsRead(of_turn=move.turn)], [("HDEL", key, [move.turn])])
+    async def _gather(self, log: Log, move: Gather) -> Log:
+        state, seat = log.state, log.state.seat(move.person)
+        assert seat.underway
+        read = seat.underway.read
+        said = " ".join(state.turns[turn].text for turn in move.answers)
+        haul = _Haul(said, move.answers[-1], set() if read.reading.changed else set(state.reads))
+        attached = {name for turn in state.received.values() for name in turn.attachments}
+        wanted = [written for written in seat.pointed_at if written not in attached]
+        if read.reading.changed and not wanted:
+            theirs = (locator for locator, turn in state.reads.items() if state.turns[turn].author == move.person)
+            wanted = [locator for locator in theirs if not locator.startswith(_EARLIER)][-MOST_FILES:]
+        admitted = seat.run.shown.offer if seat.run and isinstance(read.step, Redraw) and read.step.admits else Offer()
+        for written in (*wanted, *admitted.files):
+            try:
+                await self._read(haul, written)
+            except Unreadable as refused:
+                if _SURELY_A_SOURCE.search(written) or refused.why is Refusal.NOT_TEXT:
+                    haul.unread.append(Unread(source=masked(written), why=refused.why))
+        for conversation in admitted.conversations:
+            if words := await history.own_words(self.store, log, move.person, conversation):
+                source = self.wording("gather.earlier", conversation=conversation)
+                await self._keep(haul, source, _EARLIER + conversation, Content(words))
+        offer = await self._offer(log, move, haul, admitted)
+        done = GatheringFinished(person=move.person, answers=move.answers, offer=offer, unread=tuple(haul.unread))
+        return await self.commit(log, move, lambda now: Change([*_numbered(haul.evidence, now), done]))
 
-        return await self.commit(log, move, change)
+    async def _read(self, haul: _Haul, written: str) -> None:
+        if _URL.match(written):
+            if (url := written.partition("#")[0]) not in haul.known:
+                await self._keep(haul, url, url, await self._web.fetch(url))
+            return
+        path = await asyncio.to_thread(self._folders.locate, written)
+        if await asyncio.to_thread(_is_folder, path):
+            haul.folders.append(path)
+        elif str(path) not in haul.known:
+            async with self._files_in_memory:
+                await self._keep(haul, str(path), str(path), await asyncio.to_thread(self._folders.read, path))
+
+    async def _keep(self, haul: _Haul, source: str, locator: str | None, content: Content) -> None:
+        text, source = await asyncio.to_thread(excerpt, content.text, haul.said, content.first_line), masked(source)
+        heading = self.wording("gather.heading", source=" ".join(source.split()))
+        haul.known.add(locator or "")
+        haul.evidence.append(
+            EvidenceGathered(
+                turn=0, source=source, locator=locator, text=f"{heading}\n{text}", brought_by=haul.brought_by
+            )
+        )
+
+    async def _offer(self, log: Log, move: Gather, haul: _Haul, admitted: Offer) -> Offer:
+        """A new run looks for what could be read. Later passes offer what is left, or a folder that was pointed at."""
+        seat = log.state.seat(move.person)
+        opens = seat.underway is not None and isinstance(seat.underway.read.step, Open)
+        files = list(seat.offer.files)
+        if folders := haul.folders or (self._folders.roots if opens else []):
+            files = list(map(str, await asyncio.to_thread(self._folders.worth_offering, folders, haul.said)))
+        conversations = await history.earlier(self.store, log, move.person) if opens else seat.offer.conversations
+        gone = {*log.state.reads, *haul.known, *admitted.files, *(_EARLIER + each for each in admitted.conversations)}
+        return Offer(
+            files=tuple(each for each in files if each not in gone)[:MOST_FILES],
+            conversations=tuple(each for each in conversations if _EARLIER + each not in gone),
+        )
+
+
+def _numbered(evidence: list[EvidenceGathered], state: State) -> list[Event]:
+    return [each.model_copy(update={"turn": turn}) for turn, each in enumerate(evidence, len(state.turns))]
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:
+        return False

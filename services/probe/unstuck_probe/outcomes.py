@@ -13,6 +13,7 @@ from unstuck.contract.events import (
     TurnPassed,
     TurnRead,
 )
+from unstuck.contract.gathering import Offer
 from unstuck.contract.readings import Drawing, Judgment
 from unstuck.contract.rounds import Round
 from unstuck.contract.scene import Scene
@@ -54,18 +55,23 @@ def drawn_round(
 ) -> RoundShown:
     drawing, judgment = drawn
     lines, dropped = check(drawing, scene)
+    offer = state.seat(read.person).offer
+    # Every returning person has earlier conversations, and beside one line that offer would spoil a plain yes.
+    offer = Offer(files=offer.files) if len(lines) == 1 or not state.private_to(read.person) else offer
     shown = Round(
         turn=len(state.turns),
         lines=arrange(lines, scene.round.lines if scene.round else (), shuffle),
         would_help=(drawing.would_help or "").strip() or (voice.would_help() if len(lines) < 2 else None),
         dissent=tuple(each for each in drawing.dissent if each.strip()),
+        offered_read=voice.offer(offer),
     )
     return RoundShown(
         person=read.person,
         answers=read.answers,
         turn=shown.turn,
         round=shown,
-        text=voice.round(shown, scene, kept=False, preface=_preface(read, scene, voice, judgment), asks=False),
+        text=voice.round(shown, scene, kept=False, preface=_preface(state, read, scene, voice, judgment), asks=False),
+        offer=offer,
         drawing=drawing,
         judgment=judgment,
         dropped=tuple(dropped),
@@ -79,10 +85,12 @@ def kept_round(
     step, run = read.step, state.seat(read.person).run
     assert run and isinstance(step, Keep), "only a run's lines are kept"
     objected = [Raised(line=step.line, kind=it.kind, text=voice.objection(it))] if (it := step.objection) else []
+    offer = Offer() if step.why is Why.OWED else run.shown.offer
     shown = run.round.model_copy(
         update={
             "turn": len(state.turns),
             "owed": voice.owed(step, run.round.lines),
+            "offered_read": voice.offer(offer),
             "dissent": (*run.round.dissent, *(each.text for each in objected)),
         }
     )
@@ -92,8 +100,13 @@ def kept_round(
         turn=shown.turn,
         round=shown,
         text=voice.round(
-            shown, scene, kept=True, preface=_preface(read, scene, voice, judgment, answer), asks=step.why is Why.OWED
+            shown,
+            scene,
+            kept=True,
+            preface=_preface(state, read, scene, voice, judgment, answer),
+            asks=step.why is Why.OWED,
         ),
+        offer=offer,
         at_issue=step.line,
         judgment=judgment,
         raised=(*run.shown.raised, *objected),
@@ -101,13 +114,16 @@ def kept_round(
 
 
 def _preface(
-    read: TurnRead, scene: Scene, voice: Voice, judgment: Judgment | None, answer: str | None = None
+    state: State, read: TurnRead, scene: Scene, voice: Voice, judgment: Judgment | None, answer: str | None = None
 ) -> list[str]:
-    """A word on a stand-in, and the answer to a question about the lines."""
+    """A word on a stand-in and on what could not be read, and the answer to a question about the lines."""
+    underway = state.seat(read.person).underway
+    unread = underway.gathered.unread if underway and underway.gathered else ()
     stood_in = any(each and each.stands_in_for for each in (read.judgment, judgment))
     lines = enumerate(scene.round.lines if scene.round else ())
     asked_about = [line for position, line in lines if position in read.reading.asks_about]
     return [
         *([voice.stand_in()] if stood_in else []),
+        *map(voice.unread, unread),
         *([inline(answer, 1200)] if answer else voice.about(asked_about, scene)),
     ]

@@ -32,6 +32,8 @@ from unstuck_probe.voice import Voice
 
 logger = logging.getLogger(__name__)
 
+_NO_SKILLS = Catalog.of([])
+
 
 class Probe(Service):
     name = "probe"
@@ -84,6 +86,8 @@ class Probe(Service):
                 rules=rules,
                 step=step,
                 restarts=restarts,
+                may_offer=isinstance(step, Open)
+                and (bool(self._settings.gather.roots) or now.state.private_to(move.person)),
             )
             return Change(after_reading(now.state, read, self._voice, new_dispatch_id(now.conversation), current))
 
@@ -95,7 +99,8 @@ class Probe(Service):
         """The reading, who made it, the rules that bear on it, and the catalog that a passed turn would go by."""
         turns, run = [state.turns[turn] for turn in move.answers], state.seat(move.person).run
         if invokes_probe(turns) or self._opens(state, move):
-            return Reading(invoked=True), None, Rules(), ""
+            points_at = await self._judge.points_at(state.scene(move.person, move.answers, _NO_SKILLS, new_run=True))
+            return Reading(invoked=True, points_at=points_at), None, Rules(), ""
         current = await self._current_catalog()
         shown = [line.skill for line in run.round.lines if line.skill] if run else []
         names = [

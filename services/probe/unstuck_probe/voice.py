@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from unstuck.contract.gathering import Offer, Unread
 from unstuck.contract.readings import Objection
 from unstuck.contract.rounds import Answered, Ground, Line, Round
 from unstuck.contract.scene import Scene
@@ -36,11 +37,21 @@ class Voice:
         ]
         if asks:
             return "\n\n".join([*paragraphs, *owed])
-        asking = [inline(each, 800) for each in (shown.would_help, shown.offered_read) if each]
+        asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
         return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
 
     def would_help(self) -> str:
         return self._say("round.would_help")
+
+    def offer(self, offer: Offer) -> str | None:
+        say = self._say
+        files = offer.files and say("gather.files", files=", ".join(offer.files))
+        earlier = offer.conversations and say("gather.conversations", count=len(offer.conversations))
+        what = say("gather.both", files=files, conversations=earlier) if files and earlier else files or earlier
+        return say("gather.offer", what=what) if what else None
+
+    def unread(self, unread: Unread) -> str:
+        return self._say(f"gather.{unread.why}", source=f"`{code(unread.source[:300])}`")
 
     def stand_in(self) -> str:
         return self._say("round.stand_in")

@@ -14,6 +14,7 @@ from unstuck.wording import Wording
 from unstuck_probe.local.drawer import Drawer
 from unstuck_probe.local.encoder import shared_encoder
 from unstuck_probe.local.reading import Reader
+from unstuck_probe.local.reading.sources import sources
 
 T = TypeVar("T")
 
@@ -33,6 +34,11 @@ class LocalJudge:
 
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
         return await _judged(self.drawer.draw, scene)
+
+    async def points_at(self, scene: Scene) -> tuple[str, ...]:
+        if not any(turn.text[start:end] != "/probe" for turn in scene.latest for start, end in sources(turn.text)):
+            return ()
+        return (await self.read(scene))[0].points_at
 
     async def answer(self, scene: Scene) -> None:
         return None
