@@ -1,5 +1,6 @@
 """The entry point: the commands, and errors without tracebacks."""
 
+import io
 import logging
 import signal
 import sys
@@ -26,6 +27,9 @@ app.add_typer(evaluate.app, name="eval")
 
 def main() -> None:
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
+    # People's text may be in a script that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()

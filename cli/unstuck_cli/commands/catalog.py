@@ -1,8 +1,5 @@
 """`unstuck catalog`."""
 
-import io
-import sys
-
 import typer
 from rich.table import Table
 
@@ -15,13 +12,6 @@ from unstuck_cli.wiring import DEMO_SKILLS, read_catalog
 
 app = typer.Typer(help="Look at the skills.", no_args_is_help=True)
 app.command()(enrich)
-
-
-@app.callback()
-def _print_any_text() -> None:
-    # A skill may be in a script that the terminal's encoding lacks.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command("list")

@@ -21,8 +21,6 @@ from unstuck.wording import Wording
 from unstuck_catalog.sources import Loaded
 from unstuck_catalog.watching import reloads
 
-_NEXT = f"{keys.CURRENT_CATALOG}:next"
-"""The version that waits to become current. A probe deletes the key once it has indexed that version."""
 _MOST_INDEXING_SECONDS = 600
 
 logger = logging.getLogger(__name__)
@@ -79,8 +77,10 @@ class CatalogService(Service):
         redis = self.store.redis
         stored = await asyncio.to_thread(catalog.model_dump_json, exclude_defaults=True)
         await redis.set(keys.catalog(catalog.version), stored, nx=True)
-        await redis.set(_NEXT, catalog.version, ex=_MOST_INDEXING_SECONDS)
-        while await redis.get(_NEXT) == catalog.version and "probe" in await running_services(redis):  # noqa: ASYNC110
+        await redis.set(keys.NEXT_CATALOG, catalog.version, ex=_MOST_INDEXING_SECONDS)
+        while await redis.get(keys.NEXT_CATALOG) == catalog.version:
+            if "probe" not in await running_services(redis):
+                return
             await asyncio.sleep(0.1)
 
     async def _make_current(self, catalog: Catalog) -> None:

@@ -21,7 +21,7 @@ from unstuck.contract.turns import Origin
 from unstuck.errors import Unavailable
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.keys import CURRENT_CATALOG, new_dispatch_id
+from unstuck.store.keys import NEXT_CATALOG, new_dispatch_id
 from unstuck.store.log import Change, Log, Store
 from unstuck.store.worker import Service
 from unstuck.tasks import background
@@ -150,10 +150,8 @@ class Probe(Service):
         while True:
             await asyncio.sleep(1)
             await self._prepare()
-            # The catalog service makes its next version current once this key is gone.
-            key = f"{CURRENT_CATALOG}:next"
             with suppress(RedisError, Unavailable):
-                if version := await self.store.redis.get(key):
+                if version := await self.store.redis.get(NEXT_CATALOG):
                     await self._judge.prepare(await self._catalogs.version(version))
-                    if await self.store.redis.get(key) == version:
-                        await self.store.redis.delete(key)
+                    if await self.store.redis.get(NEXT_CATALOG) == version:
+                        await self.store.redis.delete(NEXT_CATALOG)

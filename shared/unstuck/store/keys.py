@@ -14,6 +14,8 @@ HASH = "crc32"
 STORE = "unstuck:store"
 ALIVE = "unstuck:alive"
 CURRENT_CATALOG = "unstuck:catalog:current"
+NEXT_CATALOG = "unstuck:catalog:next"
+"""The version that waits to become current. A probe deletes the key once it has indexed that version."""
 
 
 def catalog(version: str) -> str:
