@@ -14,6 +14,7 @@ from unstuck.contract.fold import fold
 from unstuck.contract.rounds import Round
 from unstuck.contract.turns import Turn
 from unstuck.settings import Deliver, Settings, load_settings
+from unstuck.store.entries import events_of
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import Conversation, read_script
 from unstuck_cli.private import private_backend, throwaway
@@ -45,7 +46,7 @@ def main(config: Path, tests: Path) -> None:
 
 async def _events(settings: Settings, conversation: str) -> list[Event]:
     async with open_store(settings) as store:
-        return [event for entry in (await store.entries(conversation, "", 0))[1] if (event := entry.event())]
+        return events_of(await store.whole(conversation))
 
 
 def _sound(shown: Round, turns: tuple[Turn, ...], skills: set[str]) -> bool:

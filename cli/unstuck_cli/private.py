@@ -23,7 +23,7 @@ def private_backend(settings: Settings) -> Iterator[Client]:
     own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(running(own)) as url,
+        portal.wrap_async_context_manager(running(own, public=False)) as url,
         Client(str(url), token=token, timeout=3600) as client,
     ):
         yield client

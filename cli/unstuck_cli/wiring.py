@@ -1,17 +1,18 @@
 """The one place where services meet their settings, their store and their judge."""
 
 import logging
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstuck.contract.skills import Catalog
+from unstuck.contract.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.model.call import Model
 from unstuck.settings import Settings
 from unstuck.store.log import Store
 from unstuck.wording import Wording
+from unstuck_catalog.finding import Problem
 from unstuck_catalog.service import CatalogService
 from unstuck_catalog.sources import Loaded, load
 from unstuck_cli.embedded.server import embedded
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SERVICES = ("catalog", "gatherer", "probe", "dispatcher", "gateway")
+OPTIONAL_SERVICES = ("slack",)
+"""Each runs only where the settings have a section for it."""
 DEMO_SKILLS = Path(__file__).with_name("demo")
 
 
@@ -39,6 +42,20 @@ def load_skills(settings: Settings) -> Loaded:
 
 def read_catalog(settings: Settings) -> Catalog:
     return Catalog.of(load_skills(settings).skills.values(), demo=not settings.skills)
+
+
+def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> Problem | None:
+    default = "caller" if settings.skills else "builtin"
+    runnable = (skill.name for skill in skills if skill.invocable or skill.name == settings.fallback)
+    if not (left := [name for name in runnable if (settings.delivery(name).via or default) == "caller"]):
+        return None
+    names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
+    cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
+    return Problem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)
+
+
+def all_services(settings: Settings) -> tuple[str, ...]:
+    return (*SERVICES, *(name for name in OPTIONAL_SERVICES if getattr(settings, name)))
 
 
 def make_model(settings: Settings) -> Model | None:
@@ -73,7 +90,7 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
 
 @asynccontextmanager
 async def running(
-    settings: Settings, names: Collection[str] = SERVICES, judge: "Judge | None" = None
+    settings: Settings, names: Collection[str] = SERVICES, judge: "Judge | None" = None, *, public: bool = True
 ) -> AsyncIterator[str | None]:
     """Run the named services, and give the gateway's URL if it is among them. What fails fast is tried first."""
     async with AsyncExitStack() as stack:
@@ -87,6 +104,8 @@ async def running(
         loaded = load_skills(settings) if "catalog" in names else None
         if loaded and settings.fallback and settings.fallback not in loaded.skills:
             raise UnstuckError(f"The fallback skill {settings.fallback} is not in the catalog. Add it, or unset it.")
+        if loaded and public and (left := left_to_the_caller(loaded.skills.values(), settings)):
+            logger.warning("%s", left)
         store = await stack.enter_async_context(open_store(settings))
         # One model for both, so that they share its limit on calls in flight and its breaker.
         model = make_model(settings) if "dispatcher" in names or "probe" in names else None
@@ -101,6 +120,10 @@ async def running(
             await stack.enter_async_context(
                 Probe(store, wording, settings, judge or make_judge(settings, model)).running()
             )
+        if "slack" in names:
+            from unstuck_slack.app import slack
+
+            await stack.enter_async_context(slack(store, wording, settings))
         if "gateway" in names:
             await stack.enter_async_context(gateway(store, wording, settings, listener))
         yield url

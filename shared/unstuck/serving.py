@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unstuck.errors import UnstuckError
 
@@ -16,6 +17,28 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """The process, not this server, decides when to stop."""
         yield
+
+
+class BodyLimit:
+    """Refuses an oversized body before it is read."""
+
+    def __init__(self, app: ASGIApp, limit: int, refusal: str) -> None:
+        self._app, self._limit, self._refusal = app, limit, refusal
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        declared = next((int(value) for name, value in scope.get("headers", ()) if name == b"content-length"), 0)
+        received = 0
+
+        async def limited() -> Message:
+            nonlocal received
+            if declared <= self._limit:
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received <= self._limit:
+                    return message
+            raise HTTPException(413, self._refusal)
+
+        await self._app(scope, limited, send)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -82,6 +82,23 @@ class ModelSettings(Section):
     second_opinion: bool = True
 
 
+class SlackSettings(Section):
+    bot_token: SecretStr = Field(min_length=1)
+    app_token: SecretStr | None = None
+    signing_secret: SecretStr | None = None
+    port: int = Field(8421, ge=0, le=65535)
+    channels: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
+    api_url: str = Field("https://slack.com/api/", pattern=r"^https?://[^\s/]+\S*$")
+
+    @model_validator(mode="after")
+    def _can_receive(self) -> Self:
+        if not (self.app_token or self.signing_secret):
+            raise ValueError("needs an app_token for Socket Mode, or a signing_secret for the Events API")
+        if named := [channel for channel in self.channels if not re.fullmatch(r"[A-Z][\w-]*", channel)]:
+            raise ValueError(f"channels takes ids such as C0123ABCD, and not names such as {named[0]}")
+        return self
+
+
 class Settings(Section):
     skills: Places = []
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
@@ -95,6 +112,7 @@ class Settings(Section):
     model: ModelSettings | None = None
     gather: GatherSettings = GatherSettings()
     deliver: dict[str, Deliver] = {}
+    slack: SlackSettings | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

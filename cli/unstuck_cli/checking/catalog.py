@@ -9,6 +9,7 @@ from unstuck.settings import Settings
 from unstuck.wording import Wording
 from unstuck_catalog.finding import Problem
 from unstuck_catalog.sources import Loaded
+from unstuck_cli.wiring import left_to_the_caller
 from unstuck_probe.local.drawer import Drawer
 from unstuck_probe.local.drawing.derived import line_texts
 
@@ -51,9 +52,5 @@ def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[Problem]
         if name not in catalog.by_name:
             meant = "".join(f"; did you mean {each}?" for each in difflib.get_close_matches(name, catalog.by_name, 1))
             yield Problem(where, f"there is no skill named {name}{meant}")
-    default = "builtin" if catalog.demo else "caller"
-    runnable = [name for name in catalog.by_name if name in catalog.candidates or name == settings.fallback]
-    if left := [name for name in runnable if (settings.delivery(name).via or default) == "caller"]:
-        names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
-        cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
-        yield Problem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)
+    if left := left_to_the_caller(catalog.skills, settings):
+        yield left

@@ -11,11 +11,13 @@ import uvloop
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings, load_settings
 from unstuck_cli.commands.options import Activation, Config, Data, ModelName, Redis, Skills, err
-from unstuck_cli.wiring import SERVICES, running
+from unstuck_cli.wiring import OPTIONAL_SERVICES, SERVICES, all_services, running
+
+_NAMES = (*SERVICES, *OPTIONAL_SERVICES)
 
 
 def serve(
-    services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(SERVICES)}. Default: all.")] = None,
+    services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_NAMES)}. Default: all.")] = None,
     config: Config = None,
     skills: Skills = None,
     data: Data = None,
@@ -26,12 +28,12 @@ def serve(
     model: ModelName = None,
 ) -> None:
     """Run the named services, or all of them, in one process."""
-    if unknown := set(services or ()) - set(SERVICES):
-        raise UnstuckError(f"There is no service named {min(unknown)}. Choose from {', '.join(SERVICES)}.")
+    if unknown := set(services or ()) - set(_NAMES):
+        raise UnstuckError(f"There is no service named {min(unknown)}. Choose from {', '.join(_NAMES)}.")
     settings = load_settings(
         config, skills=skills, data=data, redis=redis, host=host, port=port, activation=activation, model=model
     )
-    uvloop.run(_until_signalled(settings, services or SERVICES))
+    uvloop.run(_until_signalled(settings, services or all_services(settings)))
 
 
 async def _until_signalled(settings: Settings, services: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from unstuck.errors import UnstuckError
-from unstuck.serving import listen, serving
+from unstuck.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
 from unstuck.store.feed import Feed
@@ -16,7 +16,14 @@ from unstuck.store.log import Store
 from unstuck.wording import Wording
 from unstuck_gateway import conversations, events, health, problems
 from unstuck_gateway.access import Backend, is_loopback
-from unstuck_gateway.limits import BodyLimit
+from unstuck_gateway.openai import completions
+
+_BODY_LIMIT = 32 * 2**20
+"""Room for a full turn and ten full attachments, with JSON's escapes."""
+_REFUSAL = (
+    "The body is over the limit of 32 MiB for a request. A turn holds at most 64 KiB of text, and ten attachments "
+    "of 1 MiB each."
+)
 
 
 def bind(settings: Settings) -> socket.socket:
@@ -31,10 +38,10 @@ async def gateway(store: Store, wording: Wording, settings: Settings, listener: 
     feed = Feed(store)
     app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None)
     app.state.backend = Backend(store, feed, Catalogs(store.redis), settings, wording)
-    for module in (conversations, events, health):
+    for module in (conversations, events, health, completions):
         app.include_router(module.router)
     problems.install(app)
-    app.add_middleware(BodyLimit)
+    app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)
     async with feed.running(), serving(app, listener):
         try:
             yield

@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem document."""
+"""Every error as an RFC 9457 problem document, or in OpenAI's shape on its routes."""
 
 from http import HTTPStatus
 from typing import Any
@@ -12,17 +12,27 @@ from starlette.exceptions import HTTPException
 from unstuck.api import TOO_LARGE
 from unstuck.errors import UnstuckError
 
+_OPENAI_ROUTES = ("/v1/chat/", "/v1/models")
 
-def problem(status: int, detail: str) -> JSONResponse:
+
+def openai_error(status: int, detail: str) -> dict[str, Any]:
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    code = "invalid_api_key" if status == 401 else HTTPStatus(status).name.lower()
+    return {"error": {"message": detail, "type": kind, "param": None, "code": code}}
+
+
+def problem(status: int, detail: str, path: str) -> JSONResponse:
     headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}, 503: {"retry-after": "1"}}.get(status)
     detail = detail.encode(errors="replace").decode()
+    if path.startswith(_OPENAI_ROUTES):
+        return JSONResponse(openai_error(status, detail), status, headers)
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
     return JSONResponse(body, status, headers, media_type="application/problem+json")
 
 
 def install(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> JSONResponse:
-        response = problem(*explained(error))
+        response = problem(*explained(error), request.url.path)
         if isinstance(error, HTTPException):
             response.headers.update(error.headers or {})
         return response

@@ -6,5 +6,5 @@ Nothing here does I/O, reads a clock or draws a random number. A judge's reading
     readings, scene                  what a judge proposes, and what it may see
     commands, step, steps, checks    what code makes of that proposal
     events, state, fold              what the log holds, and where it leaves the conversation
-    moves                            whose move it is
+    moves, outbox                    whose move it is, and what an adapter has yet to post
 """

@@ -20,6 +20,14 @@ class Answering(Event):
     answers: tuple[int, ...]
 
 
+class Address(Value):
+    """Where an adapter posts all that is said in a conversation."""
+
+    channel: str
+    thread: str | None = None
+    """None for a direct message's main line, and where the first post is to begin the thread."""
+
+
 class ConversationStarted(Event):
     owner: str | None = None
     """The name of the key that started it."""
@@ -27,6 +35,7 @@ class ConversationStarted(Event):
     """Others can read along."""
     branch_of: str | None = None
     """The conversation whose opening events this one copies."""
+    slack: Address | None = None
 
 
 class TurnReceived(Event):
@@ -38,6 +47,13 @@ class TurnReceived(Event):
     seen: int | None = None
     attachments: tuple[str, ...] = ()
     context: dict[str, Any] | None = None
+    fetch: dict[str, str] | None = None
+    """The names and addresses of attachments that the adapter has yet to download."""
+
+
+class AttachmentsFetched(Event):
+    of_turn: int
+    missed: tuple[str, ...] = ()
 
 
 class EvidenceGathered(Event):
@@ -166,6 +182,17 @@ class SkillReplied(Event):
     more: bool = False
     judgment: Judgment | None = None
     """Set where a model was asked to write it."""
+
+
+class Posted(Event):
+    """The oldest item of the outbox is done with."""
+
+    receipt: str | None = None
+    """The platform's id for the post. None where nothing had to be said, or it could not be."""
+
+
+class PostRetried(Event):
+    number: int
 
 
 EVENTS: dict[str, type[Event]] = {

@@ -19,6 +19,13 @@ def fold(events: Iterable[e.Event], state: State | None = None) -> State:
 
 
 def evolve(state: State, event: e.Event) -> State:
+    state = _changed(state, event)
+    if state.started and state.started.slack:
+        return replace(state, outbox=state.outbox.after(event, len(state.turns) - 1))
+    return state
+
+
+def _changed(state: State, event: e.Event) -> State:
     match event:
         case e.ConversationStarted():
             return replace(state, started=event)
@@ -27,6 +34,8 @@ def evolve(state: State, event: e.Event) -> State:
         case e.EvidenceGathered():
             state = replace(state, reads={**state.reads, event.locator: event.brought_by}) if event.locator else state
             return _said(state, Kind.EVIDENCE, event.text, origin=event.origin, author=event.source)
+        case e.AttachmentsFetched():
+            return replace(state, unfetched=tuple(turn for turn in state.unfetched if turn != event.of_turn))
         case e.AttachmentsRead():
             return replace(state, unread=tuple(turn for turn in state.unread if turn != event.of_turn))
         case e.TurnRead():
@@ -73,6 +82,7 @@ def _received(state: State, event: e.TurnReceived) -> State:
         received={**state.received, event.turn: event},
         ids={**state.ids, event.id: event.turn},
         unread=(*state.unread, event.turn) if event.attachments else state.unread,
+        unfetched=(*state.unfetched, event.turn) if event.fetch else state.unfetched,
     )
     if event.origin is Origin.PERSON:
         return _seated(state, event.author, waiting=(*state.seat(event.author).waiting, event.turn))

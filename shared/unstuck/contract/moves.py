@@ -54,12 +54,28 @@ class Deliver:
     lane: str
 
 
-Move = ReadAttachments | Read | Pin | Gather | Respond | Deliver
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    service: ClassVar[str] = "slack"
+    lane: ClassVar[str] = "files"
+    turn: int
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    service: ClassVar[str] = "slack"
+    lane: ClassVar[str] = "posts"
+    number: int
+
+
+Move = ReadAttachments | Read | Pin | Gather | Respond | Deliver | Fetch | Post
 """Moves in one lane are made in order, and lanes do not wait for each other."""
 
 
 def moves(state: State) -> list[Move]:
-    due: list[Move] = [ReadAttachments(turn) for turn in state.unread]
+    due: list[Move] = [Fetch(turn) if turn in state.unfetched else ReadAttachments(turn) for turn in state.unread]
+    if state.outbox.due:
+        due.append(Post(len(state.outbox.done)))
     for person, seat in state.seats.items():
         move = _move_for(person, seat)
         if move and not (isinstance(move, Read) and set(state.unread) & set(move.answers)):

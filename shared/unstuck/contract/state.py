@@ -12,6 +12,7 @@ from unstuck.contract.events import (
     TurnReceived,
 )
 from unstuck.contract.gathering import Offer
+from unstuck.contract.outbox import Outbox
 from unstuck.contract.results import Result
 from unstuck.contract.rounds import Round
 from unstuck.contract.scene import Scene, SetAside, Standing
@@ -113,6 +114,8 @@ class State:
     """What has been read, with the turn that brought it."""
     deliveries: Mapping[str, Delivery] = field(default_factory=dict)
     undelivered: tuple[str, ...] = ()
+    unfetched: tuple[int, ...] = ()
+    outbox: Outbox = field(default_factory=Outbox)
 
     def seat(self, person: Author) -> Seat:
         return self.seats.get(person) or Seat()

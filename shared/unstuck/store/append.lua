@@ -1,10 +1,12 @@
 -- The one way in which a log grows. Everything is checked before anything is written.
 -- KEYS: head, log, tombstone, feed, index by time, then the keys of the writes.
--- ARGV: conversation, incarnation, expected position, digest of a new turn's id, then for each write
+-- ARGV: conversation, incarnation, expected position, digests of new turns' ids, then for each write
 --       its key's index, its number of arguments, its command and those arguments.
 local conversation, incarnation, expected = ARGV[1], ARGV[2], tonumber(ARGV[3])
 
-if ARGV[4] ~= '' and redis.call('SISMEMBER', KEYS[3], ARGV[4]) == 1 then return 'erased' end
+for id in string.gmatch(ARGV[4], '%S+') do
+  if redis.call('SISMEMBER', KEYS[3], id) == 1 then return 'erased' end
+end
 local head = redis.call('GET', KEYS[1])
 if head ~= (expected > 0 and incarnation) or redis.call('XLEN', KEYS[2]) ~= expected then return 'stale' end
 

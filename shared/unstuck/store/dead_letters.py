@@ -2,8 +2,17 @@
 
 import time
 
-from unstuck.contract.events import DeliveryResumed, DispatchFailed, TurnFailed, TurnsRetried
-from unstuck.contract.moves import Deliver, Move, ReadAttachments
+from unstuck.contract.events import (
+    AttachmentsFetched,
+    DeliveryResumed,
+    DispatchFailed,
+    Event,
+    Posted,
+    PostRetried,
+    TurnFailed,
+    TurnsRetried,
+)
+from unstuck.contract.moves import Deliver, Fetch, Move, Post, ReadAttachments
 from unstuck.contract.results import Outcome
 from unstuck.contract.state import State
 from unstuck.contract.turns import Origin, Value
@@ -24,9 +33,12 @@ class DeadLetter(Value):
     attachments: bool = False
     dispatch: str | None = None
     skill: str | None = None
+    post: int | None = None
 
 
 def given_up(store: Store, log: Log, move: Move, cause: str, wording: Wording) -> Change:
+    if isinstance(move, Fetch):
+        return Change([AttachmentsFetched(of_turn=move.turn, missed=log.state.received[move.turn].attachments)])
     turn = len(log.state.turns)
     letter = DeadLetter(
         id=f"{log.conversation}/{turn}",
@@ -35,8 +47,11 @@ def given_up(store: Store, log: Log, move: Move, cause: str, wording: Wording) -
         cause=cause,
         at=int(time.time()),
     )
-    event: DispatchFailed | TurnFailed
-    if isinstance(move, Deliver):
+    event: Event
+    if isinstance(move, Post):
+        event = Posted()
+        letter = letter.model_copy(update={"id": f"{log.conversation}/post-{move.number}", "post": move.number})
+    elif isinstance(move, Deliver):
         text = wording("notice.undelivered", skill=code(move.lane))
         event = DispatchFailed(turn=turn, dispatch=move.dispatch, text=text, cause=cause)
         letter = letter.model_copy(update={"dispatch": move.dispatch, "skill": move.lane})
@@ -69,7 +84,9 @@ async def retry(store: Store, letter: DeadLetter) -> bool:
     return retried
 
 
-def _revival(state: State, letter: DeadLetter) -> DeliveryResumed | TurnsRetried | None:
+def _revival(state: State, letter: DeadLetter) -> Event | None:
+    if letter.post is not None:
+        return PostRetried(number=letter.post) if letter.post < len(state.outbox.done) else None
     if letter.dispatch:
         delivery = state.deliveries.get(letter.dispatch)
         return (

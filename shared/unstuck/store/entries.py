@@ -1,6 +1,6 @@
 """An event as a stream entry: plain fields that any Redis client can read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from pydantic_core import from_json
@@ -61,3 +61,7 @@ class Entry(Value):
 
     def as_json(self) -> dict[str, Any]:
         return {**self.model_dump(), "body": from_json(self.body)}
+
+
+def events_of(entries: Iterable[Entry]) -> list[Event]:
+    return [event for entry in entries if (event := entry.event())]

@@ -9,7 +9,15 @@ _ERASE = files(__package__).joinpath("erase.lua").read_text()
 
 
 async def erase(store: Store, conversation: str) -> bool:
-    """Whether there was anything to erase."""
+    """Erase it and its branches. Whether there was anything to erase."""
+    erased, copies = await _erase_log(store, conversation), store.partition(conversation).copies(conversation)
+    for copy in await store.redis.smembers(copies):
+        await erase(store, copy)
+        await store.redis.srem(copies, copy)
+    return erased
+
+
+async def _erase_log(store: Store, conversation: str) -> bool:
     partition = store.partition(conversation)
     while (log := await store.load(conversation)).state.started:
         state, owner = log.state, log.state.started.owner

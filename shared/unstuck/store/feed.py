@@ -1,7 +1,7 @@
 """Following the change feed: one connection a partition, however many are waiting."""
 
 import asyncio
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
@@ -13,6 +13,7 @@ from unstuck.tasks import background
 
 _LOOK_ANYWAY = 2.0
 """Seconds after which a watcher reads the log unprompted, so that a missed notice costs time and nothing else."""
+_REMEMBERED = 4096
 
 Listener = Callable[[str, str, int], None]
 """Takes a conversation, its incarnation and its position."""
@@ -48,6 +49,7 @@ class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
+        self._latest: OrderedDict[str, tuple[str, int]] = OrderedDict()
         self.closing = False
 
     @asynccontextmanager
@@ -78,6 +80,9 @@ class Feed:
     @contextmanager
     def watching(self, conversation: str) -> Iterator[Watch]:
         watch = Watch(self._store, conversation)
+        # A change can be announced between the reader's last look and this call.
+        if latest := self._latest.get(conversation):
+            watch.notice(conversation, *latest)
         with self.listening(watch.notice, conversation):
             yield watch
 
@@ -90,5 +95,9 @@ class Feed:
                 continue
             for id_, change in found[0][1] if found else ():
                 after, conversation = id_, change["conversation"]
+                latest = self._latest[conversation] = (change["incarnation"], int(change["position"]))
+                self._latest.move_to_end(conversation)
+                if len(self._latest) > _REMEMBERED:
+                    self._latest.popitem(last=False)
                 for listener in (*self._listeners.get(conversation, ()), *self._listeners.get(None, ())):
-                    listener(conversation, change["incarnation"], int(change["position"]))
+                    listener(conversation, *latest)

@@ -2,16 +2,28 @@
 
 import secrets
 import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
 from unstuck.api import Attachment, NewReply, NewTurn
-from unstuck.contract.events import ConversationStarted, Event, SkillReplied, TurnReceived
+from unstuck.contract.events import ConversationStarted, Event, SkillReplied, TurnNoted, TurnReceived
+from unstuck.contract.turns import Origin
 from unstuck.errors import Conflict, NotFound, UnstuckError
 from unstuck.store import keys
 from unstuck.store.log import Change, Log, Store, Write
 
 ATTACHMENTS = TypeAdapter(list[Attachment])
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    id: str
+    turn: NewTurn
+    settled: bool = False
+    """It is history: it can ground a line, and is not read or answered."""
+    fetch: Mapping[str, str] | None = None
 
 
 async def submit(
@@ -22,10 +34,10 @@ async def submit(
 
     def decide(log: Log) -> Change | None:
         state = log.state
-        if state.started and state.started.owner != start.owner and not anyones:
-            raise UnstuckError("This conversation id is in use under another key. Choose another id.", 403)
+        if not anyones:
+            check_owner(log, start)
         if turn_id not in state.ids:
-            return _receiving(store, log, turn, turn_id, start)
+            return receiving(store, log, [Arrival(turn_id, turn)], start)
         first = state.received[state.ids[turn_id]]
         if (first.text, first.author, first.origin) != (turn.text, turn.author, turn.origin):
             raise Conflict(f"Turn {first.turn} already has this id, with another text or sender. Use a new id.")
@@ -35,28 +47,54 @@ async def submit(
     return log, log.state.ids[turn_id]
 
 
-def _receiving(store: Store, log: Log, turn: NewTurn, turn_id: str, start: ConversationStarted) -> Change:
-    conversation, number, attachments = log.conversation, len(log.state.turns), turn.attachments or []
-    received = TurnReceived(
-        turn=number,
-        id=turn_id,
-        text=turn.text,
-        origin=turn.origin,
-        author=turn.author,
-        seen=turn.seen,
-        attachments=tuple(attachment.name for attachment in attachments),
-        context=turn.context,
-    )
-    events: list[Event] = [received] if log.state.started else [start, received]
-    partition, owner = store.partition(conversation), (log.state.started or start).owner
-    indexes = [partition.by_author(turn.author)] if turn.author else []
-    indexes += [partition.by_owner(owner)] if owner else []
-    writes: list[Write] = [("ZADD", index, [time.time_ns() // 10**6, conversation]) for index in indexes]
-    if attachments:
-        writes.append(
-            ("HSET", partition.attachments(conversation), [number, ATTACHMENTS.dump_json(attachments).decode()])
+def check_owner(log: Log, start: ConversationStarted) -> None:
+    if log.state.started and log.state.started.owner != start.owner:
+        raise UnstuckError("This conversation id is in use under another key. Choose another id.", 403)
+
+
+def receiving(store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted) -> Change | None:
+    """The change that stores those arrivals that the log lacks."""
+    new = {each.id: each for each in arrivals if each.id not in log.state.ids}.values()
+    partition = store.partition(log.conversation)
+    events: list[Event] = [] if log.state.started else [start]
+    writes: list[Write] = []
+    for number, arrival in enumerate(new, len(log.state.turns)):
+        turn, attachments = arrival.turn, arrival.turn.attachments or []
+        received = TurnReceived(
+            turn=number,
+            id=arrival.id,
+            text=turn.text,
+            origin=turn.origin,
+            author=turn.author,
+            seen=turn.seen,
+            attachments=(*(attachment.name for attachment in attachments), *(arrival.fetch or ())),
+            context=turn.context,
+            fetch=dict(arrival.fetch) if arrival.fetch else None,
         )
-    return Change(events, writes)
+        events.append(received)
+        if arrival.settled and turn.origin is Origin.PERSON:
+            events.append(TurnNoted(person=turn.author, answers=(number,)))
+        if attachments:
+            stored = ATTACHMENTS.dump_json(attachments).decode()
+            writes.append(("HSET", partition.attachments(log.conversation), [number, stored]))
+    owner = (log.state.started or start).owner
+    return Change(events, [*writes, *indexing(store, log.conversation, owner, events)]) if new else None
+
+
+def indexing(store: Store, conversation: str, owner: str | None, events: Iterable[Event]) -> list[Write]:
+    partition = store.partition(conversation)
+    indexes = {partition.by_author(each.author) for each in events if isinstance(each, TurnReceived) and each.author}
+    indexes |= {partition.by_owner(owner)} if owner else set()
+    return [("ZADD", index, [time.time_ns() // 10**6, conversation]) for index in indexes]
+
+
+async def unerased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Without the history that was erased here. A platform still has it, and would bring it back."""
+    if not any(each.settled for each in arrivals):
+        return list(arrivals)
+    tombstone = store.partition(conversation).tombstone(conversation)
+    erased = await store.redis.smismember(tombstone, [keys.digest(each.id) for each in arrivals])
+    return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
 
 
 def replied(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:

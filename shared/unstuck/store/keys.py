@@ -47,6 +47,12 @@ class Partition:
     def tombstone(self, conversation: str) -> str:
         return self._key(f"tombstone:{conversation}")
 
+    def copies(self, conversation: str) -> str:
+        return self._key(f"copies:{conversation}")
+
+    def alias(self, name: str) -> str:
+        return self._key(f"alias:{name}")
+
     def inbox(self, service: str) -> str:
         return self._key(f"inbox:{service}")
 

@@ -18,7 +18,7 @@ from unstuck.contract.state import State
 from unstuck.errors import Erased, UnstuckError
 from unstuck.store import keys
 from unstuck.store.connection import Client, connect
-from unstuck.store.entries import Entry
+from unstuck.store.entries import Entry, events_of
 from unstuck.telemetry import traceparent
 
 _PAGE = 500
@@ -82,7 +82,7 @@ class Store:
             incarnation, entries = await self.entries(conversation, log.incarnation, log.position)
             if incarnation != log.incarnation:
                 log = Log(conversation, incarnation)
-            state = fold(filter(None, (entry.event() for entry in entries)), log.state)
+            state = fold(events_of(entries), log.state)
             log = _grown(log, incarnation, entries, state)
             if len(entries) < _PAGE:
                 return self._remember(log)
@@ -96,6 +96,16 @@ class Store:
             [partition.head(conversation), partition.log(conversation)], [incarnation, f"{after + 1}-0", most]
         )
         return head, [Entry.read(id_, dict(zip(row[::2], row[1::2], strict=True))) for id_, row in rows]
+
+    async def whole(self, conversation: str) -> list[Entry]:
+        """Every entry of one incarnation."""
+        incarnation, found = "", list[Entry]()
+        while True:
+            current, page = await self.entries(conversation, incarnation, len(found))
+            found = [*found, *page] if current == incarnation else page
+            incarnation = current
+            if len(page) < _PAGE:
+                return found
 
     async def commit(self, conversation: str, decide: Callable[[Log], Change | None], by: Move | None = None) -> Log:
         """Append what `decide` makes of the log, asking it again whenever someone else got there first.
@@ -132,10 +142,10 @@ class Store:
             *(self.wake(grown, service, lane) for service, lane in lanes),
             *change.writes,
         ]
-        new_id = next((keys.digest(event.id) for event in change.events if isinstance(event, TurnReceived)), "")
+        new_ids = " ".join(keys.digest(event.id) for event in change.events if isinstance(event, TurnReceived))
         names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
         names += [partition.feed, partition.by_time]
-        arguments = [conversation, grown.incarnation, log.position, new_id, *_flattened(writes, names)]
+        arguments = [conversation, grown.incarnation, log.position, new_ids, *_flattened(writes, names)]
         verdict = await self._append(names, arguments)
         if verdict == "erased":
             raise Erased("A turn with this id was erased, and cannot be sent again.")

@@ -1,0 +1,1 @@
+"""The OpenAI-compatible face: a stateless protocol over conversations that have state."""

@@ -1,0 +1,115 @@
+"""`/v1/chat/completions` and `/v1/models`."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from redis.exceptions import RedisError
+
+from unstuck.contract.turns import Origin
+from unstuck.errors import NotFound, UnstuckError
+from unstuck_gateway.access import Guarded, caller_of
+from unstuck_gateway.events import STREAM_HEADERS
+from unstuck_gateway.openai.chores import chore
+from unstuck_gateway.openai.history import Sender, take_in, turn_of
+from unstuck_gateway.openai.messages import Completion, Said
+from unstuck_gateway.openai.reply import pieces
+from unstuck_gateway.problems import explained, openai_error
+
+router = APIRouter(prefix="/v1", route_class=Guarded)
+
+MODEL = {"id": "unstuck", "object": "model", "created": 0, "owned_by": "unstuck"}
+_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+_CHAT_HEADERS = ("x-openwebui-chat-id", "x-conversation-id")
+_USER_HEADERS = ("x-openwebui-user-id", "x-user-id")
+_KEEP_ALIVE_SECONDS = 5
+
+
+@router.get("/models")
+async def list_models() -> dict[str, Any]:
+    return {"object": "list", "data": [MODEL]}
+
+
+@router.get("/models/{model}")
+async def get_model(model: str) -> dict[str, Any]:
+    if model != MODEL["id"]:
+        raise NotFound("There is no such model. The only one here is `unstuck`.")
+    return MODEL
+
+
+@router.post("/chat/completions")
+async def complete(request: Request, asked: Completion) -> Response:
+    """Add the history's last message as a turn, and answer with its round, or its trace and the skill's reply."""
+    caller, history = caller_of(request), [Said.of(message) for message in asked.messages]
+    if (answer := chore(history)) is not None:
+        return await _response(asked, _only(answer), {})
+    await get_model(asked.model)
+    theirs = [position for position, said in enumerate(history) if said.origin is Origin.PERSON]
+    if not theirs:
+        raise UnstuckError("`messages` holds no message with the role `user`.")
+    last = history[theirs[-1]]
+    preface = [caller.backend.wording("notice.no_images")] if last.left_out else []
+    if last.left_out and not last.text:
+        return await _response(asked, _only(preface[0]), {})
+    turn_of(last)
+    sender = Sender(caller.name, _header(request, _USER_HEADERS) or asked.user or None, _header(request, _CHAT_HEADERS))
+    instructions = [said for said in history[theirs[-1] :] if said.origin is Origin.INJECTED]
+    place = await take_in(caller.backend.store, sender, [*instructions, *history[: theirs[-1] + 1]])
+    headers = {"x-unstuck-conversation": place.log.conversation}
+    return await _response(asked, pieces(caller.backend, place, preface), headers)
+
+
+def _header(request: Request, names: tuple[str, ...]) -> str | None:
+    """Without what front ends send for a chat that has no id yet: many chats would share it."""
+    values = (request.headers.get(name, "").strip()[:256] for name in names)
+    return next((each for each in values if each not in ("", "local", "new", "null") and "{{" not in each), None)
+
+
+async def _only(text: str) -> AsyncIterator[str]:
+    yield text
+
+
+async def _response(asked: Completion, parts: AsyncIterator[str], headers: dict[str, str]) -> Response:
+    head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL["id"]}
+    if asked.stream:
+        chunks = _chunks(head | {"object": "chat.completion.chunk"}, parts, asked.stream_options or {})
+        return StreamingResponse(chunks, media_type="text/event-stream", headers=STREAM_HEADERS | headers)
+    message = {"role": "assistant", "content": "\n\n".join([part async for part in parts])}
+    choice = {"index": 0, "message": message, "finish_reason": "stop"}
+    return JSONResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _USAGE}, headers=headers)
+
+
+async def _chunks(head: dict[str, object], parts: AsyncIterator[str], options: dict[str, Any]) -> AsyncIterator[str]:
+    def chunk(delta: dict[str, str], finish: str | None = None) -> str:
+        return _sent(head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+
+    yield chunk({"role": "assistant", "content": ""})
+    gap = ""
+    while True:
+        coming = asyncio.ensure_future(anext(parts, None))
+        try:
+            while not (await asyncio.wait([coming], timeout=_KEEP_ALIVE_SECONDS))[0]:
+                yield ": waiting\n\n"
+            part = coming.result()
+        except (UnstuckError, RedisError) as error:
+            yield _sent(openai_error(*explained(error)))
+            return
+        finally:
+            coming.cancel()
+        if part is None:
+            break
+        yield chunk({"content": gap + part})
+        gap = "\n\n"
+    yield chunk({}, "stop")
+    if options.get("include_usage"):
+        yield _sent(head | {"choices": [], "usage": _USAGE})
+    yield "data: [DONE]\n\n"
+
+
+def _sent(body: object) -> str:
+    return f"data: {json.dumps(body)}\n\n"

@@ -1,0 +1,165 @@
+"""Finding where a request's history stands in the log, and storing what is new in it.
+
+A person's message has as its id the digest of its text and of the id before it. So a history that is sent again finds
+its turns stored, and one that was edited leaves the log at a known place, where it becomes a branch.
+"""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+
+from unstuck.api import NewTurn
+from unstuck.contract.events import ConversationStarted, TurnsRetried
+from unstuck.contract.results import Outcome
+from unstuck.contract.state import State
+from unstuck.contract.turns import Author, Kind, Origin
+from unstuck.store.branches import branch
+from unstuck.store.intake import Arrival, check_owner, receiving, unerased
+from unstuck.store.keys import digest
+from unstuck.store.log import Change, Log, Store
+from unstuck_gateway.openai.messages import Said
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    owner: str | None
+    author: Author
+    chat: str | None
+
+    def root(self) -> str:
+        """Without a chat id, nothing tells a regenerated opening from another person's, so each is new."""
+        return "chat-" + (digest(repr(self)) if self.chat else secrets.token_hex(16))
+
+
+@dataclass(slots=True)
+class Place:
+    log: Log
+    turn: int = -1
+    """The last of the person's turns that both the history and the log hold."""
+    id: str = ""
+    seen: int = -1
+
+
+async def take_in(store: Store, sender: Sender, history: Sequence[Said]) -> Place:
+    """Store what is new, and give the place of the person's last message."""
+    start = ConversationStarted(owner=sender.owner)
+    while True:
+        place, new = await _walked(store, sender, history)
+        check_owner(place.log, start)
+        if not new:
+            await _retry_if_failed(store, place, sender.author)
+            return place
+        instructions = [said for said in history if said.origin is Origin.INJECTED]
+        arrivals = await unerased(store, place.log.conversation, _arrivals(place, sender, instructions, new))
+        last = next(each.id for each in reversed(arrivals) if each.turn.origin is Origin.PERSON)
+
+        def decide(now: Log, place: Place = place, arrivals: list[Arrival] = arrivals) -> Change | None:
+            return receiving(store, now, arrivals, start) if _next_of_theirs(now.state, place.turn) is None else None
+
+        log = await store.commit(place.log.conversation, decide)
+        if last in log.state.ids:
+            return Place(log, log.state.ids[last], last, place.seen)
+
+
+async def _walked(store: Store, sender: Sender, history: Sequence[Said]) -> tuple[Place, list[Said]]:
+    """Follow the history as far as the log has it, into a branch where the log goes another way."""
+    place, rest = await _anchored(store, sender, history)
+    for position, said in enumerate(rest):
+        if said.origin is Origin.ASSISTANT and place.turn >= 0:
+            place.seen = max(place.seen, _last_shown(place, said.text))
+        if said.origin is not Origin.PERSON or not _fits(said):
+            continue
+        following = _id(place.id, said)
+        other = _next_of_theirs(place.log.state, place.turn)
+        if following not in place.log.state.ids and other is not None:
+            name = f"{place.log.conversation.partition('.')[0]}.{digest(place.log.conversation + following)[:16]}"
+            place.log = await branch(store, place.log, other, name)
+        if following not in place.log.state.ids:
+            known = max((at for at in range(position) if rest[at].origin is Origin.PERSON), default=-1)
+            # What follows a turn that we answered is our own reply, which the log has.
+            between = [each for each in rest[known + 1 : position] if place.turn < 0 or each.origin is Origin.EXTERNAL]
+            return place, [each for each in (*between, *rest[position:]) if each.origin is not Origin.INJECTED]
+        place.turn, place.id = place.log.state.ids[following], following
+    return place, []
+
+
+async def _anchored(store: Store, sender: Sender, history: Sequence[Said]) -> tuple[Place, Sequence[Said]]:
+    """The latest reply of ours up to which the history is as the log has it, and the messages after it."""
+    for position in reversed(range(len(history))):
+        if (mark := history[position].mark) is None:
+            continue
+        log, rest = await store.load(mark.conversation), history[position + 1 :]
+        if log.incarnation != mark.incarnation:
+            # It was erased, so what came before stays out.
+            return Place(await store.load(sender.root()), id=digest(str(mark))), rest
+        state = log.state
+        theirs = [each for each in state.received.values() if each.origin is Origin.PERSON and each.turn <= mark.seen]
+        sent = [said for said in history[:position] if said.origin is Origin.PERSON and _fits(said)]
+        if not (theirs and state.started and (state.started.owner, theirs[-1].author) == (sender.owner, sender.author)):
+            continue
+        # A front end may drop the oldest messages, and add to a message only while it is the latest.
+        if all(said.text in stored.text for said, stored in zip(sent[::-1], theirs[::-1], strict=False)):
+            return Place(log, theirs[-1].turn, theirs[-1].id, mark.seen), rest
+    return Place(await store.load(sender.root())), history
+
+
+def _arrivals(place: Place, sender: Sender, instructions: Sequence[Said], new: Sequence[Said]) -> list[Arrival]:
+    answered = max((at for at, said in enumerate(new) if said.origin is Origin.ASSISTANT), default=-1)
+    arrivals = [Arrival(_id("system", said), turn_of(said), True) for said in instructions if _fits(said)]
+    previous = place.id
+    for position, said in enumerate(new):
+        if not _fits(said):
+            continue
+        own, theirs = _id(previous, said), said.origin is Origin.PERSON
+        turn = turn_of(said).model_copy(update={"author": sender.author, "seen": place.seen} if theirs else {})
+        arrivals.append(Arrival(own, turn, settled=position <= answered))
+        previous = own if theirs else previous
+    return arrivals
+
+
+async def _retry_if_failed(store: Store, place: Place, person: Author) -> None:
+    """Regenerating a failure asks the judge again. A failed turn has run nothing."""
+
+    def decide(now: Log) -> Change | None:
+        result = now.state.result(place.turn)
+        if result and result.outcome is Outcome.FAILED and _next_of_theirs(now.state, place.turn) is None:
+            return Change([TurnsRetried(person=person, answers=(place.turn,))])
+        return None
+
+    place.log = await store.commit(place.log.conversation, decide)
+
+
+def turn_of(said: Said) -> NewTurn:
+    attachments = [{"name": name, "text": text} for name, text in said.files]
+    try:
+        return NewTurn.model_validate({"text": said.text, "origin": said.origin, "attachments": attachments})
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
+def _fits(said: Said) -> bool:
+    """A front end keeps a refused message in its history, and that must not spoil every later request."""
+    try:
+        turn_of(said)
+    except RequestValidationError:
+        return False
+    return True
+
+
+def _id(previous: str, said: Said) -> str:
+    return digest(f"{previous} {said.origin} {said.text}")
+
+
+def _next_of_theirs(state: State, after: int) -> int | None:
+    return next((turn.turn for turn in state.turns[after + 1 :] if turn.origin is Origin.PERSON), None)
+
+
+def _last_shown(place: Place, reply: str) -> int:
+    """How far the person had read, going by a reply that has lost its mark."""
+    turns, flat = place.log.state.turns, " ".join(reply.split())
+    ours = turns[place.turn + 1 : _next_of_theirs(place.log.state, place.turn)]
+    shown = (turn.turn for turn in ours if turn.kind is not Kind.MESSAGE and " ".join(turn.text.split()) in flat)
+    return max(shown, default=-1)

@@ -1,0 +1,58 @@
+"""A turn's result as an assistant's message, in the pieces in which it becomes known."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from unstuck.contract.results import Outcome
+from unstuck.contract.state import State
+from unstuck.contract.turns import Origin, Turn
+from unstuck.errors import Unavailable
+from unstuck.markdown import code
+from unstuck_gateway.access import Backend
+from unstuck_gateway.openai.history import Place
+from unstuck_gateway.openai.messages import Mark
+from unstuck_gateway.waiting import wait_for
+
+SKILL_SECONDS = 15.0
+"""How long a reply waits for its skill. A later answer opens the next reply."""
+_JUDGE_SECONDS = 60.0
+
+
+async def pieces(backend: Backend, place: Place, preface: Sequence[str]) -> AsyncIterator[str]:
+    say, model = backend.wording, backend.settings.model
+    slow = model.timeout if model else 0
+
+    async def once(ready: Callable[[State], object], seconds: float) -> State | None:
+        return await wait_for(backend, place.log, lambda state: state if ready(state) else None, seconds)
+
+    state = await once(lambda state: state.result(place.turn), _JUDGE_SECONDS + 2 * slow)
+    if state is None or (result := state.result(place.turn)) is None:
+        raise Unavailable("The message is stored and has no answer yet. Send the same request again to get it.")
+    own = result.dispatch and result.dispatch.id
+    shown = _window(state, place)
+    for text in (*(turn.text for turn in shown if turn.dispatch_id not in (None, own)), *preface, result.text):
+        if text:
+            yield text
+    if result.dispatch and own:
+        after = await once(lambda state: _answered(state, own), SKILL_SECONDS + slow)
+        state, told = after or (await backend.store.load(place.log.conversation)).state, len(shown)
+        shown = _window(state, place)
+        answers = [turn for turn in state.turns[place.turn :] if turn.dispatch_id == own]
+        for turn in (*(turn for turn in shown[told:] if turn.dispatch_id not in (None, own)), *answers):
+            yield turn.text
+        if not answers:
+            unconnected = own in state.deliveries and state.deliveries[own].via == "caller"
+            yield say("notice.for_caller", skill=code(result.dispatch.skill)) if unconnected else say("notice.working")
+    elif result.outcome in (Outcome.PASSED, Outcome.NOTED):
+        yield say("notice.passed")
+    yield str(Mark(place.log.conversation, place.log.incarnation, max(place.turn, *(each.turn for each in shown), 0)))
+
+
+def _window(state: State, place: Place) -> Sequence[Turn]:
+    """What the person has not seen, short of any later message of theirs."""
+    later = (turn.turn for turn in state.turns[place.turn + 1 :] if turn.origin is Origin.PERSON)
+    return state.turns[place.seen + 1 : next(later, None)]
+
+
+def _answered(state: State, dispatch: str) -> bool:
+    delivery = state.deliveries.get(dispatch)
+    return delivery is not None and (bool(delivery.replies) or delivery.failed or delivery.via in ("caller", "parent"))

@@ -1,0 +1,46 @@
+"""Downloading a message's text files. The bot's token goes only to Slack."""
+
+import asyncio
+from contextlib import suppress
+
+import httpx
+
+from unstuck.api import ATTACHMENT_LIMIT, Attachment
+from unstuck.text import decode
+from unstuck_slack.workspace import Workspace
+
+_SLACK_HOSTS = (".slack.com", ".slack-gov.com")
+_SECONDS = 20
+
+
+async def download(http: httpx.AsyncClient, workspace: Workspace, name: str, address: str) -> Attachment | None:
+    for pause in (0, 1, 3):
+        await asyncio.sleep(pause)
+        try:
+            with suppress(httpx.HTTPError, TimeoutError):
+                async with asyncio.timeout(_SECONDS):
+                    return await _attempt(http, workspace, name, httpx.URL(address))
+        except (ValueError, httpx.InvalidURL):
+            break
+    return None
+
+
+async def _attempt(http: httpx.AsyncClient, workspace: Workspace, name: str, url: httpx.URL) -> Attachment | None:
+    api = httpx.URL(workspace.client.base_url)
+    if (url.scheme, url.netloc) != (api.scheme, api.netloc) and not (
+        url.scheme == "https" and url.host.endswith(_SLACK_HOSTS)
+    ):
+        return None
+    raw = bytearray()
+    async with http.stream("GET", url, headers={"authorization": f"Bearer {workspace.token}"}) as response:
+        if response.is_server_error or response.status_code == 429:
+            response.raise_for_status()
+        # Without the files:read scope, Slack redirects to its sign-in page.
+        if not response.is_success:
+            return None
+        async for chunk in response.aiter_bytes():
+            raw += chunk
+            if len(raw) > ATTACHMENT_LIMIT:
+                return None
+    text = decode(bytes(raw))
+    return None if "\0" in text or text.startswith("%PDF") else Attachment(name=name, text=text)

@@ -1,0 +1,52 @@
+"""What each item of the outbox says, as Markdown."""
+
+from collections.abc import Callable
+
+from unstuck.contract.outbox import Outgoing
+from unstuck.contract.rounds import Round
+from unstuck.contract.state import State
+from unstuck.contract.turns import Kind, Origin
+from unstuck.markdown import code, inline
+from unstuck.wording import Wording
+
+Link = Callable[[str], str]
+"""From a message's `ts` to its address."""
+
+
+def text_of(state: State, item: Outgoing, say: Wording, link: Link) -> str | None:
+    match item.kind:
+        case "missed":
+            return say("notice.missed", files=", ".join(f"`{code(name)}`" for name in item.names))
+        case "for_caller":
+            return say("notice.for_caller", skill=code(state.deliveries[item.names[0]].dispatched.skill))
+        case "passed":
+            unanswered = _where(state, item.turn).get("called") and not state.results[item.turn].dispatch
+            return say("notice.passed") if unanswered else None
+    turn = state.turns[item.turn]
+    shown = (each.round for each in reversed(list(state.results.values())) if each.round)
+    found = next((each for each in shown if each.turn == item.turn), None) if turn.kind is Kind.ROUND else None
+    return _linked(turn.text, found, state, say, link) if found else turn.text
+
+
+def _linked(text: str, shown: Round, state: State, say: Wording, link: Link) -> str:
+    """Each quote leads to its message, which also says who wrote it better than a Slack id does."""
+    done = ""
+    for ground in (ground for line in shown.lines for ground in line.grounds):
+        quote, turn = inline(ground.quote), state.turns[ground.turn]
+        opening = say("line.ground", quote=quote, source="\0").partition("\0")[0]
+        before, found, after = text.partition(opening)
+        if found and quote in opening and (ts := _where(state, ground.turn).get("ts")):
+            named = say("source.peer", author=inline(turn.author or "", 80))
+            if after.startswith(named):
+                after = (
+                    say("source.unnamed_peer" if turn.origin is Origin.PERSON else "source.external")
+                    + after[len(named) :]
+                )
+            done, text = done + before + opening.replace(quote, f"[{quote}](<{link(str(ts))}>)", 1), after
+    return done + text
+
+
+def _where(state: State, turn: int) -> dict[str, object]:
+    context = state.received[turn].context if turn in state.received else None
+    where = (context or {}).get("slack")
+    return where if isinstance(where, dict) else {}
