@@ -19,7 +19,6 @@ def test_a_line_gives_its_grounds_then_what_rules_it_out_then_its_skill_and_end(
 def test_a_short_round_says_so_and_says_what_would_help():
     assert "no second" in opened("disk").first.text
     assert opened().first.round.would_help in opened().first.text
-    assert opened("disk", "vpn").first.round.would_help is None
 
 
 def test_a_question_about_a_line_is_answered_from_its_skill():

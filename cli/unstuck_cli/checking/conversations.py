@@ -28,7 +28,12 @@ def run_one(client: Client, conversation: Conversation, under: str | None = None
     for number, said in enumerate(conversation.turns, 1):
         try:
             result = client.send(
-                conversation_id, said.say, origin=said.origin, author=said.author, attachments=said.attach
+                conversation_id,
+                said.say,
+                origin=said.origin,
+                author=said.author,
+                seen=said.seen,
+                attachments=said.attach,
             )
             problems = list(_unmet(said, result, last, client, conversation_id))
         except UnstuckError as error:

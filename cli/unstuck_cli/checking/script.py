@@ -41,6 +41,7 @@ class Said(Strict):
     say: str
     origin: Origin = Origin.PERSON
     author: str | None = None
+    seen: int | None = None
     attach: dict[str, str] = {}
     expect: Expect = Expect()
 

@@ -13,6 +13,7 @@ Data = Annotated[Path | None, typer.Option(help="The embedded server's folder. D
 Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
 Activation = Annotated[str | None, typer.Option(help='"unease", or "opening" to probe every first message.')]
 ModelName = Annotated[str | None, typer.Option(help="A language model, by its litellm name. Default: the local judge.")]
+Conversation = Annotated[str, typer.Argument(metavar="ID", help="A conversation's id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 out = Console(markup=False, emoji=False, highlight=False)

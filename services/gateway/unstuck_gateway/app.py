@@ -14,7 +14,7 @@ from unstuck.store.catalogs import Catalogs
 from unstuck.store.feed import Feed
 from unstuck.store.log import Store
 from unstuck.wording import Wording
-from unstuck_gateway import conversations, events, health, problems
+from unstuck_gateway import conversations, events, explanations, health, problems
 from unstuck_gateway.access import Backend, is_loopback
 from unstuck_gateway.openai import completions
 
@@ -38,7 +38,7 @@ async def gateway(store: Store, wording: Wording, settings: Settings, listener: 
     feed = Feed(store)
     app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None)
     app.state.backend = Backend(store, feed, Catalogs(store.redis), settings, wording)
-    for module in (conversations, events, health, completions):
+    for module in (conversations, events, explanations, health, completions):
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)

@@ -17,10 +17,12 @@ from unstuck.contract.gathering import Offer
 from unstuck.contract.readings import Drawing, Judgment
 from unstuck.contract.rounds import Round
 from unstuck.contract.scene import Scene
-from unstuck.contract.state import State
+from unstuck.contract.state import Exchange, State
 from unstuck.contract.step import next_move
 from unstuck.contract.steps import Keep, Note, Pass, Recognize, Why
+from unstuck.investigation.cycle import cycle
 from unstuck.markdown import inline
+from unstuck_probe.framing import frame
 from unstuck_probe.voice import Voice
 
 
@@ -61,21 +63,22 @@ def drawn_round(
     shown = Round(
         turn=len(state.turns),
         lines=arrange(lines, scene.round.lines if scene.round else (), shuffle),
-        would_help=(drawing.would_help or "").strip() or (voice.would_help() if len(lines) < 2 else None),
+        would_help=(drawing.would_help or "").strip() or None,
         dissent=tuple(each for each in drawing.dissent if each.strip()),
         offered_read=voice.offer(offer),
     )
-    return RoundShown(
+    unframed = RoundShown(
         person=read.person,
         answers=read.answers,
         turn=shown.turn,
         round=shown,
-        text=voice.round(shown, scene, kept=False, preface=_preface(state, read, scene, voice, judgment), asks=False),
+        text="",
         offer=offer,
         drawing=drawing,
         judgment=judgment,
         dropped=tuple(dropped),
     )
+    return _framed(state, read, scene, voice, unframed)
 
 
 def kept_round(
@@ -94,23 +97,37 @@ def kept_round(
             "dissent": (*run.round.dissent, *(each.text for each in objected)),
         }
     )
-    return RoundShown(
+    unframed = RoundShown(
         person=read.person,
         answers=read.answers,
         turn=shown.turn,
         round=shown,
-        text=voice.round(
-            shown,
-            scene,
-            kept=True,
-            preface=_preface(state, read, scene, voice, judgment, answer),
-            asks=step.why is Why.OWED,
-        ),
+        text="",
         offer=offer,
         at_issue=step.line,
         judgment=judgment,
         raised=(*run.shown.raised, *objected),
     )
+    return _framed(state, read, scene, voice, unframed, answer)
+
+
+def _framed(
+    state: State, read: TurnRead, scene: Scene, voice: Voice, event: RoundShown, answer: str | None = None
+) -> RoundShown:
+    """The behaviour is chosen once the lines are fixed, and changes only the words around them."""
+    exchanges = state.seat(read.person).exchanges_with(Exchange(read, event))
+    now, step = cycle(exchanges, state.turns), read.step
+    framing = frame(now, exchanges, scene, voice.say)
+    shown = event.round.model_copy(update={"would_help": framing.would_help})
+    text = voice.round(
+        shown,
+        scene,
+        framing.opening,
+        kept=isinstance(step, Keep),
+        preface=_preface(state, read, scene, voice, event.judgment, answer),
+        asks=isinstance(step, Keep) and step.why is Why.OWED,
+    )
+    return event.model_copy(update={"round": shown, "text": text, "behaviour": now.behaviour.name.value})
 
 
 def _preface(

@@ -16,18 +16,17 @@ _BREAK = "  \n"
 
 class Voice:
     def __init__(self, wording: Wording) -> None:
-        self._say = wording
+        self.say = wording
 
-    def round(self, shown: Round, scene: Scene, *, kept: bool, preface: Sequence[str], asks: bool) -> str:
+    def round(self, shown: Round, scene: Scene, framing: str, *, kept: bool, preface: Sequence[str], asks: bool) -> str:
         """`asks` is true where `owed` ends in a question, which is then the only thing asked."""
-        say, count = self._say, len(shown.lines)
+        say, count = self.say, len(shown.lines)
         many = "none" if count == 0 else "one" if count == 1 else "several"
         opening = f"kept_{many}" if kept and count else "two" if count == 2 else many
         owed = [inline(shown.owed, 2000)] if shown.owed else []
+        lead = " ".join([*([] if asks else owed), say(f"round.{opening}")])
         paragraphs = [
-            *preface,
-            *([] if asks else owed),
-            say(f"round.{opening}"),
+            *([framing, *preface, lead] if preface else [f"{framing} {lead}"]),
             *(self._line(line, shown.lines[:position], scene) for position, line in enumerate(shown.lines)),
             *(
                 say("round.dissent", dissent=inline(each, 800))
@@ -40,35 +39,32 @@ class Voice:
         asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
         return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
 
-    def would_help(self) -> str:
-        return self._say("round.would_help")
-
     def offer(self, offer: Offer) -> str | None:
-        say = self._say
+        say = self.say
         files = offer.files and say("gather.files", files=", ".join(offer.files))
         earlier = offer.conversations and say("gather.conversations", count=len(offer.conversations))
         what = say("gather.both", files=files, conversations=earlier) if files and earlier else files or earlier
         return say("gather.offer", what=what) if what else None
 
     def unread(self, unread: Unread) -> str:
-        return self._say(f"gather.{unread.why}", source=f"`{code(unread.source[:300])}`")
+        return self.say(f"gather.{unread.why}", source=f"`{code(unread.source[:300])}`")
 
     def stand_in(self) -> str:
-        return self._say("round.stand_in")
+        return self.say("round.stand_in")
 
     def about(self, lines: Sequence[Line], scene: Scene) -> Iterator[str]:
         """What the skills of these lines do, in their own descriptions."""
         for line in lines:
             if skill := scene.catalog.by_name.get(line.skill or ""):
-                yield self._say("round.about", skill=code(skill.name), description=inline(skill.description, 1024))
+                yield self.say("round.about", skill=code(skill.name), description=inline(skill.description, 1024))
 
     def objection(self, objection: Objection) -> str:
         quote = " ".join(objection.quote.split())[:400].rstrip(".")
-        return (objection.text or "").strip() or self._say(f"owed.{objection.kind}", quote=quote)
+        return (objection.text or "").strip() or self.say(f"owed.{objection.kind}", quote=quote)
 
     def owed(self, step: Keep, lines: Sequence[Line]) -> str | None:
         """What a turn of the person's is owed for, as plain text."""
-        say, line = self._say, None if step.line is None else lines[step.line]
+        say, line = self.say, None if step.line is None else lines[step.line]
         if step.why is Why.UNSEEN:
             return say("owed.unseen")
         if step.why is Why.UNSETTLED and lines:
@@ -83,7 +79,7 @@ class Voice:
         return " ".join(parts) or None
 
     def trace(self, step: Recognize) -> str:
-        say, found = self._say, step.recognition
+        say, found = self.say, step.recognition
         others = [each.situation for each in found.shown if each.situation != found.situation]
         listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
         parts = [
@@ -95,7 +91,7 @@ class Voice:
         return _BREAK.join(parts)
 
     def _line(self, line: Line, above: Sequence[Line], scene: Scene) -> str:
-        say = self._say
+        say = self.say
         runs = say("line.runs", skill=code(line.skill)) if line.skill else say("line.runs_nothing")
         if line.end:
             repeated = any(other.skill == line.skill for other in above)
@@ -113,7 +109,7 @@ class Voice:
         )
 
     def _source(self, ground: Ground, scene: Scene) -> str:
-        say, turn = self._say, scene.turns[ground.turn]
+        say, turn = self.say, scene.turns[ground.turn]
         if turn.kind is Kind.EVIDENCE:
             return say("source.evidence", source=inline(turn.author or "", 120))
         if turn.origin is not Origin.PERSON:

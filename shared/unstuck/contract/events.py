@@ -115,6 +115,7 @@ class RoundShown(Answering):
     """None where the lines were kept."""
     judgment: Judgment | None = None
     dropped: tuple[Dropped, ...] = ()
+    behaviour: str | None = None
 
 
 class SituationRecognized(Answering):

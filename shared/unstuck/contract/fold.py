@@ -9,7 +9,7 @@ from unstuck.contract import events as e
 from unstuck.contract.gathering import MOST_POINTERS
 from unstuck.contract.results import Dispatched, Outcome, Result
 from unstuck.contract.scene import Standing
-from unstuck.contract.state import Delivery, Run, State, Underway
+from unstuck.contract.state import Delivery, Exchange, Run, State, Underway
 from unstuck.contract.steps import Keep, Open
 from unstuck.contract.turns import Author, Kind, Origin, Turn
 
@@ -174,7 +174,13 @@ def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) 
     result = Result(turn=event.answers[-1], outcome=outcome, **fields)
     waiting = tuple(turn for turn in state.seat(event.person).waiting if turn not in event.answers)
     state = replace(state, results={**state.results, **dict.fromkeys(event.answers, result)})
-    return _seated(state, event.person, waiting=waiting, underway=None)
+    seat = state.seat(event.person)
+    exchanges = seat.exchanges
+    if seat.underway and (
+        isinstance(event, e.RoundShown) or (seat.run and isinstance(event, e.SituationRecognized | e.TurnPassed))
+    ):
+        exchanges = seat.exchanges_with(Exchange(seat.underway.read, event))
+    return _seated(state, event.person, waiting=waiting, underway=None, exchanges=exchanges)
 
 
 def _said(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT, **fields: Any) -> State:

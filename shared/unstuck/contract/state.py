@@ -7,7 +7,9 @@ from unstuck.contract.events import (
     ConversationStarted,
     GatheringFinished,
     RoundShown,
+    SituationRecognized,
     SkillDispatched,
+    TurnPassed,
     TurnRead,
     TurnReceived,
 )
@@ -19,6 +21,8 @@ from unstuck.contract.scene import Scene, SetAside, Standing
 from unstuck.contract.skills import Catalog
 from unstuck.contract.steps import Open, Redraw
 from unstuck.contract.turns import Author, Origin, Turn
+
+MOST_EXCHANGES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,12 @@ class Underway:
 
 
 @dataclass(frozen=True, slots=True)
+class Exchange:
+    read: TurnRead
+    outcome: RoundShown | SituationRecognized | TurnPassed
+
+
+@dataclass(frozen=True, slots=True)
 class Seat:
     """One person's place in a conversation."""
 
@@ -59,6 +69,11 @@ class Seat:
     since: int = 0
     pointed_at: tuple[str, ...] = ()
     """Paths and URLs in their turns that no pass has read yet."""
+    exchanges: tuple[Exchange, ...] = ()
+    """The latest of their investigation, which runs from a round to a recognition."""
+
+    def exchanges_with(self, latest: Exchange) -> tuple[Exchange, ...]:
+        return (*self.exchanges[1 - MOST_EXCHANGES :], latest) if self.run else (latest,)
 
     @property
     def must_gather(self) -> bool:

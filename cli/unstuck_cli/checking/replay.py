@@ -1,0 +1,96 @@
+"""Running a log's judgments through today's contract. Nothing is read, dispatched or stored."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from unstuck.contract.events import Event, RoundShown, SkillDispatched, TurnFailed, TurnRead
+from unstuck.contract.fold import evolve
+from unstuck.contract.readings import Drawing, Judgment
+from unstuck.contract.skills import Catalog
+from unstuck.contract.state import State
+from unstuck.contract.step import Utterance, decide
+from unstuck.contract.steps import Keep, Open
+from unstuck.investigation.episodes import Episode, Outcome, record_of
+from unstuck.investigation.trace import hashed, trace
+from unstuck.wording import Wording
+from unstuck_probe.judge import Judge
+from unstuck_probe.outcomes import after_reading, drawn_round, kept_round
+from unstuck_probe.voice import Voice
+
+Catalogs = Callable[[str], Awaitable[Catalog]]
+
+
+@dataclass(frozen=True)
+class Compared:
+    turn: int
+    recorded: dict[str, Any]
+    replayed: dict[str, Any]
+
+    @property
+    def differences(self) -> dict[str, dict[str, Any]]:
+        pairs = {key: (self.recorded.get(key), self.replayed.get(key)) for key in self.recorded | self.replayed}
+        return {key: {"recorded": was, "replayed": now} for key, (was, now) in pairs.items() if was != now}
+
+    def as_json(self) -> dict[str, Any]:
+        hashes = {"recorded": hashed(self.recorded), "replayed": hashed(self.replayed)}
+        return {"turn": self.turn, **hashes, "differences": self.differences}
+
+
+async def replay(events: Sequence[Event], catalogs: Catalogs, judge: Judge | None = None) -> list[Compared]:
+    """Each turn starts from the recorded state, so one difference does not spill into the next.
+
+    With a judge, its judgments take the place of the recorded ones.
+    """
+    record, state, voice, again = record_of(events), State(), Voice(Wording()), dict[tuple[int, ...], Episode]()
+    for event in events:
+        if isinstance(event, TurnRead):
+            again[event.answers] = await _read(state, event, catalogs, judge, voice)
+        elif isinstance(event, RoundShown) and (episode := again[event.answers]).outcome is None:
+            episode.outcome = await _round(state, event, episode, catalogs, judge, voice)
+        elif isinstance(event, TurnFailed) and event.answers in again:
+            again[event.answers].outcome = event
+        state = evolve(state, event)
+    return [
+        Compared(
+            each.answers[-1], trace(each, state.turns), trace(again.get(each.answers) or _unjudged(each), state.turns)
+        )
+        for each in record.utterances
+    ]
+
+
+def _unjudged(episode: Episode) -> Episode:
+    """With no reading, a turn can have been noted or have failed, and nothing else."""
+    possible = type(episode.outcome).__name__ in ("TurnNoted", "TurnFailed")
+    return replace(episode, outcome=episode.outcome if possible else None, dispatched=None)
+
+
+async def _read(state: State, read: TurnRead, catalogs: Catalogs, judge: Judge | None, voice: Voice) -> Episode:
+    run, reading = state.seat(read.person).run, read.reading
+    if judge and read.judgment:
+        reading, _ = await judge.read(
+            state.scene(read.person, read.answers, await catalogs(run.catalog if run else ""))
+        )
+    step = decide(Utterance(state, read.person, read.answers, reading, read.rules))
+    read = read.model_copy(update={"reading": reading, "step": step})
+    episode = Episode(read.answers, read, run.round.lines if run else ())
+    for event in after_reading(state, read, voice, "", ""):
+        if isinstance(event, SkillDispatched):
+            episode.dispatched = event
+        elif isinstance(event, Outcome):
+            episode.outcome = event
+    return episode
+
+
+async def _round(
+    state: State, shown: RoundShown, episode: Episode, catalogs: Catalogs, judge: Judge | None, voice: Voice
+) -> RoundShown:
+    read, underway = episode.read, state.seat(shown.person).underway
+    assert read and underway and underway.catalog
+    scene = state.scene(
+        read.person, read.answers, await catalogs(underway.catalog), new_run=isinstance(read.step, Open)
+    )
+    if isinstance(read.step, Keep):
+        return kept_round(state, read, scene, voice)
+    drawn = await judge.draw(scene) if judge else (shown.drawing or Drawing(), shown.judgment or Judgment(judge="log"))
+    return drawn_round(state, read, scene, drawn, voice, lambda _: None)

@@ -1,0 +1,107 @@
+"""`unstuck explain` and `unstuck replay`."""
+
+import asyncio
+import json
+from typing import Annotated, Any
+
+import typer
+import yaml
+from pydantic import ValidationError
+
+from unstuck.contract.events import Event
+from unstuck.contract.skills import Catalog
+from unstuck.errors import NotFound, UnstuckError
+from unstuck.investigation import explanation
+from unstuck.investigation.episodes import record_of
+from unstuck.markdown import printable
+from unstuck.settings import Settings, load_settings
+from unstuck.store.catalogs import Catalogs
+from unstuck.store.entries import events_of
+from unstuck.store.log import Store
+from unstuck_cli.checking import replay as replaying
+from unstuck_cli.checking.recording import as_test
+from unstuck_cli.commands.options import Config, Conversation, Data, Json, ModelName, Redis, Skills, print_json
+from unstuck_cli.wiring import make_judge, open_store, read_catalog
+
+
+def explain(
+    conversation: Conversation,
+    turn: Annotated[int | None, typer.Argument(help="Default: the whole conversation.")] = None,
+    config: Config = None,
+    data: Data = None,
+    redis: Redis = None,
+    as_json: Json = False,
+) -> None:
+    """Say how a turn was read, on which words, and what came of it."""
+    events = asyncio.run(_stored(load_settings(config, data=data, redis=redis), conversation))
+    told = explanation.explain(record_of(events), turn)
+    print_json(told.model_dump()) if as_json else print(printable(told.account))
+
+
+def replay(
+    conversation: Conversation,
+    rejudge: Annotated[bool, typer.Option("--rejudge", help="Ask the configured judge, on today's catalog.")] = False,
+    test: Annotated[bool, typer.Option("--as-test", help="Print it as a conversation test instead.")] = False,
+    config: Config = None,
+    skills: Skills = None,
+    data: Data = None,
+    redis: Redis = None,
+    model: ModelName = None,
+    as_json: Json = False,
+) -> None:
+    """Run the recorded judgments through today's contract, and compare. Exit 1 on a difference."""
+    settings = load_settings(config, skills=skills, data=data, redis=redis, model=model)
+    if test:
+        script: dict[str, Any] = (
+            {"skills": [str(each.resolve()) for each in settings.skills]} if settings.skills else {}
+        )
+        script["conversations"] = [as_test(conversation, record_of(asyncio.run(_stored(settings, conversation))))]
+        return print(yaml.safe_dump(script, allow_unicode=True, sort_keys=False, width=120), end="")
+    compared = asyncio.run(_replayed(settings, conversation, rejudge))
+    differing = [each for each in compared if each.differences]
+    if as_json:
+        print_json({"equal": not differing, "turns": [each.as_json() for each in compared]})
+    else:
+        for each in differing:
+            for key, sides in each.differences.items():
+                print(
+                    printable(f"Turn {each.turn}, {key}:" + "".join(f"\n  {k}: {_brief(v)}" for k, v in sides.items()))
+                )
+        print(f"{len(compared) - len(differing)} of {len(compared)} turns replay to the same trace hash.")
+    raise typer.Exit(1 if differing else 0)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "".join(
+            f"\n    {it['skill']}: {it['situation']} {_brief([quote for _, quote in it['grounds']])}" for it in value
+        )
+    return json.dumps(value, ensure_ascii=False)
+
+
+async def _events(store: Store, conversation: str) -> list[Event]:
+    try:
+        if events := events_of(await store.whole(conversation)):
+            record_of(events)
+            return events
+    except (ValidationError, AssertionError, LookupError):
+        raise UnstuckError(f"The log of {conversation} has been altered: its events no longer fit together.") from None
+    raise NotFound(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+
+
+async def _stored(settings: Settings, conversation: str) -> list[Event]:
+    async with open_store(settings) as store:
+        return await _events(store, conversation)
+
+
+async def _replayed(settings: Settings, conversation: str, rejudge: bool) -> list[replaying.Compared]:
+    async with open_store(settings) as store:
+        events = await _events(store, conversation)
+        if not rejudge:
+            return await replaying.replay(events, Catalogs(store.redis).version)
+    catalog = read_catalog(settings)
+
+    async def todays(_: str) -> Catalog:
+        return catalog
+
+    return await replaying.replay(events, todays, make_judge(settings))
