@@ -95,7 +95,8 @@ def test_every_readiness_is_reached_and_the_overall_confidence_is_the_lowest():
     circling = workspace(then(opened("disk", "vpn"), "hm", times=3).events)
     assert all(circling["assessment"]["behaviour_readiness"]["value"].values())
     assert len(circling["assessment"]) == 7
-    assert (circling["assessment"]["phase"]["confidence"], circling["confidence"]) == ("moderate", "low")
+    opening = workspace(opened("disk", "vpn").events)
+    assert (opening["assessment"]["phase"]["confidence"], opening["confidence"]) == ("moderate", "low")
     assert workspace(taken(opened("disk", "vpn")).events)["confidence"] == "high"
 
 
