@@ -13,7 +13,7 @@ from unstuck import Client
 from unstuck.settings import Key, Settings
 from unstuck.store.presence import running_services
 from unstuck_cli.embedded.server import embedded
-from unstuck_cli.wiring import open_store, running
+from unstuck_cli.wiring import SERVICES, open_store, running
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def private_backend(settings: Settings) -> Iterator[Client]:
     own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(running(own, public=False)) as url,
+        portal.wrap_async_context_manager(running(own, (*SERVICES, "observer"), public=False)) as url,
         Client(str(url), token=token, timeout=3600) as client,
     ):
         yield client

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from unstuck.contract.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.model.call import Model
+from unstuck.serving import listen, serving, url_of
 from unstuck.settings import Settings
 from unstuck.store.log import Store
 from unstuck.wording import Wording
@@ -16,8 +17,10 @@ from unstuck_catalog.finding import Problem
 from unstuck_catalog.service import CatalogService
 from unstuck_catalog.sources import Loaded, load
 from unstuck_cli.embedded.server import embedded
+from unstuck_cli.instruments import metrics_app
 from unstuck_dispatcher.service import Dispatcher
 from unstuck_gatherer.service import Gatherer
+from unstuck_observer.service import Observer
 from unstuck_probe.service import Probe
 
 if TYPE_CHECKING:
@@ -26,8 +29,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 SERVICES = ("catalog", "gatherer", "probe", "dispatcher", "gateway")
-OPTIONAL_SERVICES = ("slack",)
-"""Each runs only where the settings have a section for it."""
+OPTIONAL_SERVICES = {"slack": "slack", "observer": "observe"}
+"""Each with the section of the settings that turns it on."""
 DEMO_SKILLS = Path(__file__).with_name("demo")
 
 
@@ -55,7 +58,7 @@ def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> Prob
 
 
 def all_services(settings: Settings) -> tuple[str, ...]:
-    return (*SERVICES, *(name for name in OPTIONAL_SERVICES if getattr(settings, name)))
+    return (*SERVICES, *(name for name, section in OPTIONAL_SERVICES.items() if getattr(settings, section)))
 
 
 def make_model(settings: Settings) -> Model | None:
@@ -96,7 +99,6 @@ async def running(
     async with AsyncExitStack() as stack:
         wording, url = Wording(settings.wording), None
         if "gateway" in names:
-            from unstuck.serving import url_of
             from unstuck_gateway.app import bind, gateway
 
             listener = stack.enter_context(bind(settings))
@@ -107,6 +109,11 @@ async def running(
         if loaded and public and (left := left_to_the_caller(loaded.skills.values(), settings)):
             logger.warning("%s", left)
         store = await stack.enter_async_context(open_store(settings))
+        if public and settings.metrics_port is not None:
+            port = stack.enter_context(listen(settings.host, settings.metrics_port))
+            await stack.enter_async_context(serving(metrics_app(store), port))
+        if "observer" in names:
+            await stack.enter_async_context(Observer(store, settings).running())
         # One model for both, so that they share its limit on calls in flight and its breaker.
         model = make_model(settings) if "dispatcher" in names or "probe" in names else None
         if loaded:

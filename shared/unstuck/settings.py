@@ -99,6 +99,23 @@ class SlackSettings(Section):
         return self
 
 
+class Observe(Section):
+    target: Literal[
+        "read.output",
+        "gather.output",
+        "draw.output",
+        "dispatch.output",
+        "conversation",
+        "person",
+        "catalog",
+        "context",
+        "ConfidenceCheck",
+        "EvidenceTrace",
+        "TokenUsage",
+    ]
+    step: Literal["read", "gather", "draw", "dispatch"] | None = None
+
+
 class Settings(Section):
     skills: Places = []
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
@@ -113,6 +130,11 @@ class Settings(Section):
     gather: GatherSettings = GatherSettings()
     deliver: dict[str, Deliver] = {}
     slack: SlackSettings | None = None
+    observe: list[Observe] = []
+    audit_key: SecretStr | None = Field(None, min_length=1)
+    metrics_port: int | None = Field(None, ge=0, le=65535)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    capture_text: bool = False
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,6 +1,7 @@
 """`unstuck serve`."""
 
 import asyncio
+import logging
 import signal
 from collections.abc import Collection
 from typing import Annotated
@@ -11,7 +12,10 @@ import uvloop
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings, load_settings
 from unstuck_cli.commands.options import Activation, Config, Data, ModelName, Redis, Skills, err
+from unstuck_cli.instruments import exporting, log_as_json
 from unstuck_cli.wiring import OPTIONAL_SERVICES, SERVICES, all_services, running
+
+logger = logging.getLogger(__name__)
 
 _NAMES = (*SERVICES, *OPTIONAL_SERVICES)
 
@@ -24,6 +28,7 @@ def serve(
     redis: Redis = None,
     host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1. Any other address needs keys.")] = None,
     port: Annotated[int | None, typer.Option(help="Default: 8420.")] = None,
+    metrics_port: Annotated[int | None, typer.Option(help="Also serve /metrics and /healthz here.")] = None,
     activation: Activation = None,
     model: ModelName = None,
 ) -> None:
@@ -31,9 +36,20 @@ def serve(
     if unknown := set(services or ()) - set(_NAMES):
         raise UnstuckError(f"There is no service named {min(unknown)}. Choose from {', '.join(_NAMES)}.")
     settings = load_settings(
-        config, skills=skills, data=data, redis=redis, host=host, port=port, activation=activation, model=model
+        config,
+        skills=skills,
+        data=data,
+        redis=redis,
+        host=host,
+        port=port,
+        activation=activation,
+        model=model,
+        metrics_port=metrics_port,
     )
-    uvloop.run(_until_signalled(settings, services or all_services(settings)))
+    names = services or all_services(settings)
+    log_as_json(settings)
+    with exporting(names):
+        uvloop.run(_until_signalled(settings, names))
 
 
 async def _until_signalled(settings: Settings, services: Collection[str]) -> None:
@@ -41,5 +57,6 @@ async def _until_signalled(settings: Settings, services: Collection[str]) -> Non
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        err.print(f"Unstuck is running {', '.join(services)}" + (f" at {url}" if url else ""))
+        running_now = f"Unstuck is running {', '.join(services)}" + (f" at {url} " if url else "")
+        err.print(running_now) if err.is_terminal else logger.info("%s", running_now)
         await stop.wait()

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 import httpx
+from opentelemetry.trace import SpanKind
 
 from unstuck import settings as configured
 from unstuck.api import NewReply
@@ -21,7 +22,7 @@ from unstuck.store.dead_letters import given_up
 from unstuck.store.intake import replied
 from unstuck.store.log import Change, Log, Store, Write
 from unstuck.store.worker import Service
-from unstuck.telemetry import traceparent
+from unstuck.telemetry import span, traceparent
 from unstuck.wording import Wording
 from unstuck_dispatcher.builtin import builtin_reply
 from unstuck_dispatcher.envelope import cloud_event, dispatch_of
@@ -95,7 +96,8 @@ class Dispatcher(Service):
             if self._in_flight[move.lane] > MOST_IN_FLIGHT:
                 raise Undelivered("it has too many dispatches in hand", retry_after=2)
             attempts += 1
-            reply = await post(self._http, delivery, dispatch_of(log, move.dispatch))
+            with span(f"webhook {move.lane}", kind=SpanKind.CLIENT):
+                reply = await post(self._http, delivery, dispatch_of(log, move.dispatch))
         except Undelivered as undelivered:
             failure = undelivered
         finally:
@@ -113,7 +115,7 @@ class Dispatcher(Service):
             if failure.final or attempts >= MOST_ATTEMPTS:
                 return self._give_up_on(now, move, failure.cause)
             pause = max(failure.retry_after, FIRST_PAUSE * 2 ** (attempts - 1) * random.uniform(0.8, 1))
-            resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="")
+            resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="", traceparent=traceparent())
             postponed = DeliveryPostponed(dispatch=move.dispatch, attempts=attempts, cause=failure.cause)
             return Change([postponed], [deadline, resume])
 

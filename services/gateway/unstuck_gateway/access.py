@@ -8,13 +8,16 @@ from typing import Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
+from opentelemetry.trace import SpanKind
 
 from unstuck.api import conversation_id
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
 from unstuck.store.feed import Feed
+from unstuck.store.keys import Partition
 from unstuck.store.log import Log, Store
+from unstuck.telemetry import span
 from unstuck.wording import Wording
 
 
@@ -36,6 +39,9 @@ class Caller:
     async def open(self, conversation: str) -> Log:
         return self.own(await self.backend.store.load(conversation_id(conversation)))
 
+    def index(self, partition: Partition) -> str:
+        return partition.by_time if self.operator else partition.by_owner(self.name or "")
+
     def own(self, log: Log) -> Log:
         """Another key's conversation looks like one that does not exist."""
         started = log.state.started
@@ -51,8 +57,13 @@ class Guarded(APIRoute):
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            request.state.caller = _identified(request)
-            return await handle(request)
+            request.state.caller = identified(request)
+            if request.method == "GET" and "traceparent" not in request.headers:
+                return await handle(request)
+            with span(f"{request.method} {self.path}", request.headers.get("traceparent"), SpanKind.SERVER) as served:
+                response = await handle(request)
+                served.set_attributes({"http.route": self.path, "http.response.status_code": response.status_code})
+                return response
 
         return guarded
 
@@ -69,7 +80,7 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _identified(request: Request) -> Caller:
+def identified(request: Request) -> Caller:
     backend: Backend = request.app.state.backend
     if not backend.settings.keys:
         # Otherwise a web page could reach an open loopback server by pointing its own name at it.

@@ -4,6 +4,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 
@@ -16,6 +17,8 @@ from unstuck.store.log import Store
 from unstuck.wording import Wording
 from unstuck_gateway import conversations, events, explanations, health, problems
 from unstuck_gateway.access import Backend, is_loopback
+from unstuck_gateway.inspector import page
+from unstuck_gateway.inspector import routes as inspector
 from unstuck_gateway.openai import completions
 
 _BODY_LIMIT = 32 * 2**20
@@ -36,9 +39,11 @@ def bind(settings: Settings) -> socket.socket:
 @asynccontextmanager
 async def gateway(store: Store, wording: Wording, settings: Settings, listener: socket.socket) -> AsyncIterator[None]:
     feed = Feed(store)
-    app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None)
+    # FastAPI's own telemetry records queries and errors, which hold people's names and words.
+    quiet: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None, telemetry=quiet)
     app.state.backend = Backend(store, feed, Catalogs(store.redis), settings, wording)
-    for module in (conversations, events, explanations, health, completions):
+    for module in (conversations, events, explanations, health, completions, inspector, page):
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from unstuck.api import NewReply, NewTurn, conversation_id
 from unstuck.contract.events import ConversationStarted
-from unstuck.contract.results import Result
+from unstuck.contract.results import Outcome, Result
+from unstuck.contract.state import State
 from unstuck.contract.turns import Kind, Turn
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.store.erase import erase
@@ -39,6 +40,7 @@ class Summary(BaseModel):
     updated: int
     turns: int
     opening: str
+    outcome: Outcome | None
 
 
 class Conversations(BaseModel):
@@ -95,22 +97,19 @@ async def list_conversations(
     store = caller.backend.store
 
     def index(partition: Partition) -> str:
-        if author is not None:
-            return partition.by_author(author)
-        return partition.by_time if caller.operator else partition.by_owner(caller.name or "")
+        return caller.index(partition) if author is None else partition.by_author(author)
 
     cursor = Listed(int(after.partition("/")[0]), after.partition("/")[2]) if after else None
     found: list[Summary] = []
     while page := await newest(store, index, cursor, limit):
         for cursor in page:
             try:
-                turns = (await caller.open(cursor.conversation)).state.turns
+                state = (await caller.open(cursor.conversation)).state
             except UnstuckError:
                 continue
             if len(found) == limit:
                 return Conversations(conversations=found, next=f"{found[-1].updated}/{found[-1].id}")
-            opening = next(turn.text for turn in turns if turn.kind is Kind.MESSAGE)[:200]
-            found.append(Summary(id=cursor.conversation, updated=cursor.at, turns=len(turns), opening=opening))
+            found.append(_summary(cursor, state))
     return Conversations(conversations=found, next=None)
 
 
@@ -137,6 +136,13 @@ async def list_skills(request: Request) -> dict[str, Any]:
     catalog = await caller_of(request).backend.catalogs.current()
     skills = [skill.model_dump(exclude={"body"}) for skill in catalog.skills] if catalog else []
     return {"version": catalog and catalog.version, "skills": skills}
+
+
+def _summary(listed: Listed, state: State) -> Summary:
+    opening = next(turn.text for turn in state.turns if turn.kind is Kind.MESSAGE)[:200]
+    result = state.results.get(next(reversed(list(state.received))))
+    outcome = result.outcome if result else None
+    return Summary(id=listed.conversation, updated=listed.at, turns=len(state.turns), opening=opening, outcome=outcome)
 
 
 async def _result(backend: Backend, log: Log, turn: int, wait: float) -> Response:

@@ -1,8 +1,9 @@
 """Whether this process is alive, and whether a turn sent now would be settled."""
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 
 from unstuck.errors import Unavailable
+from unstuck.store.gauges import metrics_page
 from unstuck.store.presence import running_services
 from unstuck_gateway.access import Backend
 
@@ -14,6 +15,11 @@ _NEEDED = {"catalog", "gatherer", "probe", "dispatcher"}
 @router.get("/healthz")
 async def alive() -> dict[str, str]:
     return {"status": "alive"}
+
+
+@router.get("/metrics")
+async def metrics(request: Request) -> Response:
+    return await metrics_page(request.app.state.backend.store)
 
 
 @router.get("/readyz")

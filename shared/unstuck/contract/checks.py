@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
 
 from unstuck.contract.events import Dropped
 from unstuck.contract.readings import Draft, Drawing
@@ -12,12 +13,25 @@ from unstuck.contract.skills import SkillEntry
 _LONG_WORD = re.compile(r"\w{4,}")
 
 
+class Reason(StrEnum):
+    BLANK_SITUATION = auto()
+    BLANK_RULES_OUT = auto()
+    NO_GROUND = auto()
+    NO_SUCH_TURN = auto()
+    CANNOT_GROUND = auto()
+    MISQUOTED = auto()
+    UNKNOWN_SKILL = auto()
+    SET_ASIDE = auto()
+    DUPLICATE = auto()
+    TOO_MANY = auto()
+
+
 def check(drawing: Drawing, scene: Scene) -> tuple[list[Line], list[Dropped]]:
     lines: list[Line] = []
     dropped: list[Dropped] = []
     for draft in drawing.lines:
         if reason := _fault(draft, scene, lines):
-            dropped.append(Dropped(line=draft, reason=reason))
+            dropped.append(Dropped(line=draft, reason=reason.value))
             continue
         skill = scene.catalog.candidates[draft.skill] if draft.skill is not None else None
         lines.append(
@@ -41,28 +55,28 @@ def arrange(lines: Sequence[Line], before: Sequence[Line], shuffle: Callable[[li
     return tuple(lines[next(staying) if slot in was_at else slot] for slot in slots)
 
 
-def _fault(draft: Draft, scene: Scene, kept: Sequence[Line]) -> str | None:
+def _fault(draft: Draft, scene: Scene, kept: Sequence[Line]) -> Reason | None:
     if not _words(draft.situation):
-        return "blank_situation"
+        return Reason.BLANK_SITUATION
     if not _words(draft.rules_out):
-        return "blank_rules_out"
+        return Reason.BLANK_RULES_OUT
     if not draft.grounds:
-        return "no_ground"
+        return Reason.NO_GROUND
     for ground in draft.grounds:
         if ground.turn not in range(len(scene.turns)):
-            return "no_such_turn"
+            return Reason.NO_SUCH_TURN
         if not scene.turns[ground.turn].origin.may_ground:
-            return "cannot_ground"
+            return Reason.CANNOT_GROUND
         if not scene.turns[ground.turn].says(ground.quote):
-            return "misquoted"
+            return Reason.MISQUOTED
     if draft.skill is not None and draft.skill not in scene.catalog.candidates:
-        return "unknown_skill"
+        return Reason.UNKNOWN_SKILL
     newest = max(ground.turn for ground in draft.grounds)
     if any(_same(draft, aside) and newest <= aside.turn for aside in scene.set_aside):
-        return "set_aside"
+        return Reason.SET_ASIDE
     if any(_words(line.situation) == _words(draft.situation) for line in kept):
-        return "duplicate"
-    return "too_many" if len(kept) == MOST_LINES else None
+        return Reason.DUPLICATE
+    return Reason.TOO_MANY if len(kept) == MOST_LINES else None
 
 
 def _declared_end(skill: SkillEntry, claimed: str | None) -> str | None:

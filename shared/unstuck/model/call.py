@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
+from opentelemetry.trace import SpanKind, get_current_span
 from pydantic import BaseModel
 
 from unstuck.contract.readings import Judgment
@@ -19,6 +20,7 @@ from unstuck.model.faults import BadReply, Breaker, ModelFailed, Refused
 from unstuck.model.prompts import Prompt
 from unstuck.model.replies import parsed, strict_schema
 from unstuck.settings import ModelSettings
+from unstuck.telemetry import span
 
 logger = logging.getLogger(__name__)
 
@@ -140,7 +142,8 @@ class Model:
         form, tries = self._format if shape else len(_FORMATS) - 1, 1
         while True:
             try:
-                text = await self._call(messages, _response_format(_FORMATS[form], shape), spent)
+                with span(f"chat {self.name}", kind=SpanKind.CLIENT):
+                    text = await self._call(messages, _response_format(_FORMATS[form], shape), spent)
             except Refused as refused:
                 if refused.maybe_the_format and form < len(_FORMATS) - 1:
                     form += 1
@@ -156,6 +159,8 @@ class Model:
 
     async def _call(self, messages: list[Any], response_format: dict[str, Any] | None, spent: Spent) -> str:
         spent.calls += 1
+        call = get_current_span()
+        call.set_attributes({"gen_ai.operation.name": "chat", "gen_ai.request.model": self.name})
         try:
             response = await self._litellm.acompletion(
                 model=self.name,
@@ -173,6 +178,8 @@ class Model:
             raise Refused(error, self.name) from None
         spent.input_tokens += usage.prompt_tokens or 0
         spent.output_tokens += usage.completion_tokens or 0
+        call.set_attribute("gen_ai.usage.input_tokens", usage.prompt_tokens or 0)
+        call.set_attribute("gen_ai.usage.output_tokens", usage.completion_tokens or 0)
         if cost := response._hidden_params.get("response_cost"):
             spent.cost = (spent.cost or 0) + cost
         if _was_cut(messages, usage.prompt_tokens or 0):

@@ -22,7 +22,8 @@ async def branch(store: Store, parent: Log, before: int, name: str) -> Log:
     await store.redis.sadd(store.partition(parent.conversation).copies(parent.conversation), name)
     _, *rest = events_of(await store.whole(parent.conversation)) or [start]
     events = [start, *takewhile(lambda each: not (isinstance(each, TurnReceived) and each.turn == before), rest)]
-    change = Change([*events, *_left_to_the_parent(fold(events))], indexing(store, name, start.owner, events))
+    indexes = indexing(store, name, start.owner, events)
+    change = Change([*events, *_left_to_the_parent(fold(events))], indexes, copied=True)
     made = await store.commit(name, lambda log: None if log.position else change)
     if (await store.load(parent.conversation)).incarnation != parent.incarnation:
         await erase(store, name)

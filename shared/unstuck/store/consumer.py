@@ -13,6 +13,7 @@ from redis.exceptions import RedisError
 from unstuck.store.broker import Broker
 from unstuck.store.connection import Client
 from unstuck.tasks import background
+from unstuck.telemetry import span
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +87,8 @@ class Consumer:
         except Exception as error:
             self._held[letter.stream].discard(letter.id)
             trace = not isinstance(error, RedisError)
-            logger.warning("%s: attempt %d failed: %s", self._group, letter.attempt, _named(error), exc_info=trace)
+            with span(f"{self._group} failed", letter.fields.get("traceparent")):
+                logger.warning("%s: attempt %d failed: %s", self._group, letter.attempt, _named(error), exc_info=trace)
             with suppress(RedisError):
                 await self._lease(letter.stream, [letter.id], idle=LEASE_MS)
         finally:

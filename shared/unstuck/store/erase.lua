@@ -1,16 +1,16 @@
 -- Erases a conversation, if it is still as the caller read it.
--- KEYS: head, log, tombstone, feed, attachments, dead letters, then its indexes, then skills' streams.
+-- KEYS: head, log, tombstone, feed, attachments, dead letters, audit rows and head, then its indexes, then skills' streams.
 -- ARGV: conversation, incarnation, position, the number of indexes, then the digests of its turns' ids.
 local conversation, indexes = ARGV[1], tonumber(ARGV[4])
 if redis.call('GET', KEYS[1]) ~= ARGV[2] or redis.call('XLEN', KEYS[2]) ~= tonumber(ARGV[3]) then return 0 end
 
-redis.call('DEL', KEYS[1], KEYS[2], KEYS[5])
+redis.call('DEL', KEYS[1], KEYS[2], KEYS[5], KEYS[7], KEYS[8])
 for at = 5, #ARGV do redis.call('SADD', KEYS[3], ARGV[at]) end
 for _, id in ipairs(redis.call('HKEYS', KEYS[6])) do
   if string.sub(id, 1, #conversation + 1) == conversation .. '/' then redis.call('HDEL', KEYS[6], id) end
 end
-for at = 7, 6 + indexes do redis.call('ZREM', KEYS[at], conversation) end
-for at = 7 + indexes, #KEYS do
+for at = 9, 8 + indexes do redis.call('ZREM', KEYS[at], conversation) end
+for at = 9 + indexes, #KEYS do
   for _, entry in ipairs(redis.call('XRANGE', KEYS[at], '-', '+')) do
     if entry[2][2] == conversation then redis.call('XDEL', KEYS[at], entry[1]) end
   end

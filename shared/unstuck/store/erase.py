@@ -29,7 +29,8 @@ async def _erase_log(store: Store, conversation: str) -> bool:
         ]
         skills = {partition.skill(delivery.dispatched.skill) for delivery in state.deliveries.values()}
         names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
-        names += [partition.feed, partition.attachments(conversation), partition.dead_letters, *indexes, *skills]
+        names += [partition.feed, partition.attachments(conversation), partition.dead_letters]
+        names += [partition.audit(conversation), partition.audit_head(conversation), *indexes, *skills]
         arguments = [conversation, log.incarnation, log.position, len(indexes), *map(keys.digest, state.ids)]
         if await store.redis.eval(_ERASE, len(names), *names, *arguments):
             await store.load(conversation)  # drops it from this process's cache

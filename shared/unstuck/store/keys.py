@@ -13,6 +13,7 @@ FORMAT = 1
 HASH = "crc32"
 STORE = "unstuck:store"
 ALIVE = "unstuck:alive"
+OBSERVED = "unstuck:observed"
 CURRENT_CATALOG = "unstuck:catalog:current"
 NEXT_CATALOG = "unstuck:catalog:next"
 """The version that waits to become current. A probe deletes the key once it has indexed that version."""
@@ -49,6 +50,12 @@ class Partition:
 
     def copies(self, conversation: str) -> str:
         return self._key(f"copies:{conversation}")
+
+    def audit(self, conversation: str) -> str:
+        return self._key(f"audit:{conversation}")
+
+    def audit_head(self, conversation: str) -> str:
+        return self._key(f"audit-head:{conversation}")
 
     def alias(self, name: str) -> str:
         return self._key(f"alias:{name}")

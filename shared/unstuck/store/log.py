@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -19,6 +19,7 @@ from unstuck.errors import Erased, UnstuckError
 from unstuck.store import keys
 from unstuck.store.connection import Client, connect
 from unstuck.store.entries import Entry, events_of
+from unstuck.store.reporting import report
 from unstuck.telemetry import traceparent
 
 _PAGE = 500
@@ -42,6 +43,8 @@ class Log:
     position: int = 0
     state: State = field(default_factory=State)
     size: int = 0
+    arrivals: Mapping[int, Entry] = field(default_factory=dict)
+    """The turns that have no result yet, for their times and traces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,8 @@ class Change:
 
     events: Sequence[Event]
     writes: Sequence[Write] = ()
+    copied: bool = False
+    """The events happened elsewhere, and were counted there."""
 
 
 class Store:
@@ -149,7 +154,11 @@ class Store:
         verdict = await self._append(names, arguments)
         if verdict == "erased":
             raise Erased("A turn with this id was erased, and cannot be sent again.")
-        return grown if verdict == "ok" else None
+        if verdict != "ok":
+            return None
+        if not change.copied:
+            report(conversation, change.events, log.arrivals, now)
+        return grown
 
     def wake(self, log: Log, service: str, lane: str) -> Write:
         """The write that puts a pointer to this log into a service's inbox."""
@@ -175,7 +184,9 @@ class Store:
 
 def _grown(log: Log, incarnation: str, entries: Sequence[Entry], state: State) -> Log:
     size = log.size + sum(len(entry.body) + 200 for entry in entries)
-    return Log(log.conversation, incarnation, log.position + len(entries), state, size)
+    arrived = (*log.arrivals.values(), *(entry for entry in entries if entry.type == TurnReceived.__name__))
+    arrivals = {entry.turn: entry for entry in arrived if entry.turn not in state.results}
+    return Log(log.conversation, incarnation, log.position + len(entries), state, size, arrivals)
 
 
 def _flattened(writes: Iterable[Write], names: list[str]) -> list[str | int | float]:

@@ -9,16 +9,19 @@ from contextlib import asynccontextmanager, suppress
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
+from opentelemetry.trace import SpanKind
 from redis.exceptions import RedisError
 
+from unstuck.contract import moves as m
 from unstuck.contract.moves import Move, moves
 from unstuck.contract.state import State
+from unstuck.metrics import STAGE_SECONDS
 from unstuck.store.consumer import TICK, Consumer, Letter
 from unstuck.store.dead_letters import given_up
 from unstuck.store.log import Change, Log, Store, Write
 from unstuck.store.presence import present
 from unstuck.tasks import background
-from unstuck.telemetry import span
+from unstuck.telemetry import span, trace_id
 from unstuck.wording import Wording
 
 _RING = """
@@ -28,6 +31,16 @@ for _, timer in ipairs(due) do
   redis.call('ZREM', KEYS[1], timer)
 end
 """
+_STAGES: Mapping[type[Move], str] = {
+    m.ReadAttachments: "attachments",
+    m.Read: "read",
+    m.Pin: "pin",
+    m.Gather: "gather",
+    m.Respond: "draw",
+    m.Deliver: "dispatch",
+    m.Fetch: "fetch",
+    m.Post: "post",
+}
 
 
 class Service(ABC):
@@ -71,23 +84,26 @@ class Service(ABC):
             yield
 
     async def _handle(self, letter: Letter) -> None:
-        fields = letter.fields
-        with span(f"process {self.name}", fields.get("traceparent")):
-            if "lane" not in fields:
-                await self.receive(fields["conversation"], fields)
-                return
-            conversation, lane = key = (fields["conversation"], fields["lane"])
-            if key in self._queued:
-                return  # That pointer is still unacknowledged, and will see all that this one points to.
-            lock = self._lanes.setdefault(key, asyncio.Lock())
-            current = letter.attempt == 1 and not lock.locked()
-            self._queued.add(key)
-            async with lock:
-                self._queued.discard(key)
-                as_of = (fields["incarnation"], int(fields["position"])) if current else None
-                log = await self.store.load(conversation, as_of)
-                while move := self._due(log, lane):
+        fields, parent = letter.fields, letter.fields.get("traceparent", "")
+        if "lane" not in fields:
+            with span(f"{self.name} receive", parent, SpanKind.CONSUMER):
+                return await self.receive(fields["conversation"], fields)
+        conversation, lane = key = (fields["conversation"], fields["lane"])
+        if key in self._queued:
+            return None  # That pointer is still unacknowledged, and will see all that this one points to.
+        lock = self._lanes.setdefault(key, asyncio.Lock())
+        current = letter.attempt == 1 and not lock.locked()
+        self._queued.add(key)
+        async with lock:
+            self._queued.discard(key)
+            as_of = (fields["incarnation"], int(fields["position"])) if current else None
+            log = await self.store.load(conversation, as_of)
+            while move := self._due(log, lane):
+                stage, began = _STAGES[type(move)], time.monotonic()
+                with span(f"{self.name} {stage}", _parent_of(move, log, parent), SpanKind.CONSUMER):
                     log = await self.make(log, move)
+                STAGE_SECONDS.labels(stage).observe(time.monotonic() - began)
+        return None
 
     def _due(self, log: Log, lane: str) -> Move | None:
         return next((move for move in moves(log.state) if (move.service, move.lane) == (self.name, lane)), None)
@@ -113,3 +129,9 @@ class Service(ABC):
 
 def _timer(conversation: str, fields: Mapping[str, str]) -> str:
     return json.dumps(["conversation", conversation, *(part for item in sorted(fields.items()) for part in item)])
+
+
+def _parent_of(move: Move, log: Log, pointer: str) -> str:
+    """A worker that goes on to a newer turn than its pointer's goes on in that turn's trace."""
+    arrival = log.arrivals.get(move.answers[-1]) if isinstance(move, m.ForPerson) else None
+    return arrival.traceparent if arrival and trace_id(arrival.traceparent) != trace_id(pointer) else pointer

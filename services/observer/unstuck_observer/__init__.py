@@ -1,0 +1,1 @@
+"""The observer: declared observations, in a hash chain beside the log."""

@@ -1,0 +1,147 @@
+"""A conversation's observations as a hash chain, with a sealed head that counts the rows and vouches for the log."""
+
+import hmac
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+from pydantic import SecretStr, ValidationError
+
+from unstuck.contract.turns import Value
+from unstuck.errors import NotFound
+from unstuck.store.entries import Entry
+from unstuck.store.log import Store
+
+_EXTEND = """
+if redis.call('GET', KEYS[1]) ~= ARGV[1] or (redis.call('GET', KEYS[2]) or '') ~= ARGV[2] then return 0 end
+for at = 4, #ARGV, 3 do redis.call('XADD', KEYS[3], ARGV[at], 'row', ARGV[at + 1], 'hash', ARGV[at + 2]) end
+redis.call('SET', KEYS[2], ARGV[3])
+return 1
+"""
+_READ = "return {redis.call('GET', KEYS[1]) or '', redis.call('XRANGE', KEYS[2], '-', '+')}"
+
+
+class Row(Value):
+    target: str
+    """As the operator wrote it."""
+    step: str | None = None
+    turn: int
+    position: int
+    """Of the event that was observed."""
+    at: int
+    type: str
+    observation: Any
+
+
+class Head(Value):
+    rows: int = 0
+    hash: str = ""
+    position: int = 0
+    """How far the log has been observed."""
+    log: str = ""
+    """A running hash of the log up to there."""
+    keyed: bool = False
+    broken: bool = False
+    """An earlier head failed its seal. Without this mark, the next row would hide that."""
+    seal: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """As stored: the head, and each row's text and hash."""
+
+    head: str
+    rows: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    rows: int
+    keyed: bool = False
+    unobserved: int = 0
+    """Events that the observer has yet to look at."""
+    problems: list[str] = field(default_factory=list)
+
+
+class Audit:
+    def __init__(self, store: Store, key: SecretStr | None) -> None:
+        self._store, self._key = store, key and key.get_secret_value().encode()
+
+    async def stored_head(self, conversation: str) -> str:
+        return await self._store.redis.get(self._store.partition(conversation).audit_head(conversation)) or ""
+
+    async def chain(self, conversation: str) -> Chain:
+        partition = self._store.partition(conversation)
+        head, rows = await self._store.redis.eval(
+            _READ, 2, partition.audit_head(conversation), partition.audit(conversation)
+        )
+        named = (dict(zip(fields[::2], fields[1::2], strict=True)) for _, fields in rows)
+        return Chain(head, [(each.get("row", ""), each.get("hash", "")) for each in named])
+
+    async def extend(
+        self, conversation: str, incarnation: str, stored: str, entries: Sequence[Entry], rows: Iterable[Row]
+    ) -> bool:
+        """Add the rows of the entries that follow the head `stored`, unless it has moved or the log was erased."""
+        head = head_of(stored)
+        broken = head.broken or (bool(stored) and head.seal != self._seal(conversation, head))
+        number, last, flat = head.rows, head.hash, list[str]()
+        for row in rows:
+            number, text = number + 1, row.model_dump_json()
+            last = self._hash("row", conversation, last, text)
+            flat += [f"{number}-0", text, last]
+        log, keyed = _log_hash(entries, head.log), bool(self._key)
+        head = Head(rows=number, hash=last, position=entries[-1].position, log=log, keyed=keyed, broken=broken)
+        sealed = head.model_copy(update={"seal": self._seal(conversation, head)}).model_dump_json()
+        partition = self._store.partition(conversation)
+        names = [partition.head(conversation), partition.audit_head(conversation), partition.audit(conversation)]
+        return bool(await self._store.redis.eval(_EXTEND, 3, *names, incarnation, stored, sealed, *flat))
+
+    async def verify(self, conversation: str) -> Verdict:
+        chain, entries = await self.chain(conversation), await self._store.whole(conversation)
+        if not (entries or chain.head or chain.rows):
+            raise NotFound(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+        head = head_of(chain.head)
+        problems = list(self._problems(conversation, chain, entries))
+        return Verdict(len(chain.rows), head.keyed, max(0, len(entries) - head.position), problems)
+
+    def _problems(self, conversation: str, chain: Chain, entries: Sequence[Entry]) -> Iterable[str]:
+        head, last = head_of(chain.head), ""
+        if not chain.head:
+            yield "Its head is missing." if chain.rows else "It has no chain: nothing was observed, or all was removed."
+            return
+        if head.keyed != bool(self._key):
+            yield "It is keyed, and no audit_key is set." if head.keyed else "It is not keyed, though audit_key is set."
+            return
+        if head.broken or not hmac.compare_digest(head.seal.encode(), self._seal(conversation, head).encode()):
+            yield "Its head was altered, or sealed under another key."
+        for number, (text, stated) in enumerate(chain.rows, 1):
+            if (last := self._hash("row", conversation, last, text)) != stated:
+                yield f"Row {number} was altered or moved, or one before it was removed."
+                break
+        else:
+            if (len(chain.rows), last) != (head.rows, head.hash):
+                yield f"It does not end where its head says: there are {len(chain.rows)} rows of {head.rows}."
+        if _log_hash(entries[: head.position], "") != head.log:
+            yield "The conversation's log was altered after it was observed."
+
+    def _seal(self, conversation: str, head: Head) -> str:
+        return self._hash("head", conversation, head.rows, head.hash, head.position, head.log, head.keyed, head.broken)
+
+    def _hash(self, *parts: object) -> str:
+        text = json.dumps(parts).encode()
+        return hmac.new(self._key, text, sha256).hexdigest() if self._key else sha256(text).hexdigest()
+
+
+def head_of(stored: str) -> Head:
+    try:
+        return Head.model_validate_json(stored)
+    except ValidationError:
+        return Head()
+
+
+def _log_hash(entries: Iterable[Entry], last: str) -> str:
+    for entry in entries:
+        last = sha256(json.dumps([last, entry.position, entry.type, entry.at, entry.body]).encode()).hexdigest()
+    return last
