@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.support.judges import WordJudge
 from unstuck.settings import Settings
@@ -102,6 +104,13 @@ def wait_until(look, seconds=120):
     while not (found := look()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+    return found
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
     return found
 
 

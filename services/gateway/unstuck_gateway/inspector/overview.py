@@ -8,6 +8,7 @@ from typing import Any
 from unstuck.contract.events import Answering, ConversationStarted, SituationRecognized, TurnReceived
 from unstuck.contract.results import Outcome
 from unstuck.contract.rounds import Answered
+from unstuck.contract.turns import Origin
 from unstuck.metrics import OUTCOMES
 from unstuck.store.entries import Entry
 
@@ -31,6 +32,7 @@ class Overview:
                 self._conversations += 1
             elif isinstance(event, TurnReceived):
                 arrived[event.turn] = (entry.at, event.text)
+                self._outcomes[Outcome.NOTED] += event.origin is not Origin.PERSON
             elif isinstance(event, Answering) and (outcome := OUTCOMES.get(type(event))):
                 at, text = arrived[event.answers[-1]]
                 self._outcomes[outcome] += len(event.answers)

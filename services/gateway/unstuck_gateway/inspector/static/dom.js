@@ -20,7 +20,8 @@ function set(node, name, value) {
 
 export const $ = (id) => document.getElementById(id);
 export const words = (name) => name.replaceAll("_", " ");
-export const badge = (name) => el(`span.badge.is-${name}`, name === "none_shown" ? "none of these" : words(name));
+const LABELS = { none_shown: "none of these", shown: "line taken" };
+export const badge = (name) => el(`span.badge.is-${name}`, LABELS[name] ?? words(name));
 export const link = (id) => `#/c/${id}`;
 export const duration = (ms) => (ms < 1000 ? `${ms} ms` : `${+(ms / 1000).toFixed(1)} s`);
 

@@ -1,6 +1,7 @@
 import { badge, el, words } from "./dom.js";
 
-const HUES = [225, 160, 32, 320, 275, 190, 0, 85];
+// No green and no red, which would read as right and wrong.
+const HUES = [220, 34, 285, 192, 325, 52, 255];
 const SPEAKERS = { round: "Unstuck", trace: "Unstuck", notice: "Unstuck", reply: "Skill", evidence: "Evidence" };
 
 export const hue = (reading) => ({ "--hue": HUES[reading % HUES.length] });
