@@ -10,7 +10,7 @@ from redis.exceptions import RedisError
 
 from unstuck.errors import UnstuckError
 from unstuck.markdown import printable
-from unstuck_cli.commands import audit, catalog, chat, dead_letters, evaluate, explain, serve, test
+from unstuck_cli.commands import audit, catalog, chat, dead_letters, evaluate, explain, serve, store, test
 
 app = typer.Typer(
     help="Shows readings of what may be stuck, and runs a skill only when the person takes one.",
@@ -21,6 +21,8 @@ app = typer.Typer(
 )
 for command in (chat.chat, serve.serve, test.test, explain.explain, explain.replay, dead_letters.dead_letters):
     app.command()(command)
+for name, operation in {"export": store.export, "import": store.import_, "forget": store.forget}.items():
+    app.command(name)(operation)  # type: ignore[type-var]
 app.add_typer(audit.app, name="audit")
 app.add_typer(catalog.app, name="catalog")
 app.add_typer(evaluate.app, name="eval")

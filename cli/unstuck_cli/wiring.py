@@ -11,7 +11,9 @@ from unstuck.errors import UnstuckError
 from unstuck.model.call import Model
 from unstuck.serving import listen, serving, url_of
 from unstuck.settings import Settings
+from unstuck.store.housekeeping import keep_house
 from unstuck.store.log import Store
+from unstuck.tasks import background
 from unstuck.wording import Wording
 from unstuck_catalog.finding import Problem
 from unstuck_catalog.service import CatalogService
@@ -87,7 +89,7 @@ def redis_url(settings: Settings) -> Iterator[str]:
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Store]:
     with redis_url(settings) as url:
-        async with Store.open(url) as store:
+        async with Store.open(url, settings.partitions, backlog=settings.backlog, embedded=not settings.redis) as store:
             yield store
 
 
@@ -123,6 +125,7 @@ async def running(
             await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
         if "gatherer" in names:
             await stack.enter_async_context(Gatherer(store, wording, settings.gather).running())
+            await stack.enter_async_context(background(keep_house(store, settings.retention)))
         if "probe" in names:
             await stack.enter_async_context(
                 Probe(store, wording, settings, judge or make_judge(settings, model)).running()

@@ -106,15 +106,17 @@ class Client:
     def _request(self, method: str, path: str, body: object = None, **query: float) -> httpx.Response:
         content = None if body is None else json.dumps(body)
         headers = {"content-type": "application/json", "traceparent": traceparent()}
-        attempt = 1
+        attempt, deadline = 1, time.monotonic() + min(self._timeout, _LONGEST_WAIT)
         while True:
             try:
                 with self._reaching():
                     return _checked(self._http.request(method, path, content=content, params=query, headers=headers))
             except UnstuckError as error:
-                if error.status not in (429, 502, 503, 504) or attempt == _ATTEMPTS:
+                # A server that answers is riding out a fail-over or a burst. One that does not may be a wrong address.
+                spent = attempt >= _ATTEMPTS and (isinstance(error, Unavailable) or time.monotonic() > deadline)
+                if error.status not in (429, 502, 503, 504) or spent:
                     raise
-            time.sleep(0.1 * 2**attempt)
+            time.sleep(min(2, 0.1 * 2**attempt))
             attempt += 1
 
     @contextmanager

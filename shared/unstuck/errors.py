@@ -27,6 +27,10 @@ class TooLarge(UnstuckError):
     status = 413
 
 
+class Overloaded(UnstuckError):
+    status = 429
+
+
 class Unavailable(UnstuckError):
     """Trying again later may work."""
 

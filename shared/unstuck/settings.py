@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tomllib
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -25,6 +26,7 @@ from unstuck.errors import UnstuckError
 
 PREFIX = "UNSTUCK_"
 FILE = Path("unstuck.toml")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 _PATH_KEYS: tuple[tuple[str, ...], ...] = (("skills",), ("data",), ("wording",), ("gather", "roots"))
 
 
@@ -33,6 +35,15 @@ def _listed(value: object) -> object:
     if isinstance(value, str):
         return json.loads(value) if value.lstrip().startswith("[") else [value]
     return value
+
+
+def _period(value: object) -> timedelta:
+    if isinstance(value, timedelta):
+        return value
+    found = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhdwy])", str(value).strip())
+    if not found or not float(found[1]):
+        raise ValueError('must be a number above 0 and a unit (s, m, h, d, w or y), such as "90d"')
+    return timedelta(seconds=float(found[1]) * _UNITS[found[2]])
 
 
 Place = Annotated[Path, AfterValidator(Path.expanduser)]
@@ -120,6 +131,9 @@ class Settings(Section):
     skills: Places = []
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
     redis: str | None = None
+    partitions: int | None = Field(None, ge=1, le=64)
+    backlog: int = Field(2000, ge=1)
+    retention: Annotated[timedelta, BeforeValidator(_period)] | None = None
     host: str = "127.0.0.1"
     port: int = Field(8420, ge=0, le=65535)
     wording: Place | None = None

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import free_port, unstuck
+from bench.redis_servers import free_port
+from tests.support.servers import unstuck
 
 ROOT = Path(__file__).parents[2]
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.servers import UNSTUCK, await_ready, free_port, process, unstuck, wait_until
+from bench.redis_servers import free_port, wait_until
+from tests.support.servers import UNSTUCK, await_ready, process, unstuck
 from unstuck import Client
 from unstuck_cli.checking.conversations import run_all
 from unstuck_cli.checking.script import read_script

@@ -7,7 +7,8 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.support.servers import UNSTUCK, await_ready, free_port, process
+from bench.redis_servers import free_port
+from tests.support.servers import UNSTUCK, await_ready, process
 from unstuck import Client
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -5,7 +5,8 @@ import pytest
 from standardwebhooks import Webhook
 from starlette.responses import JSONResponse, Response
 
-from tests.support.servers import eventually, free_port, unstuck
+from bench.redis_servers import free_port
+from tests.support.servers import eventually, unstuck
 from tests.support.web import web_server
 from unstuck.contract.skills import Catalog
 from unstuck.store.catalogs import Catalogs

@@ -7,8 +7,8 @@ import time
 import pytest
 from starlette.responses import Response
 
+from bench.redis_servers import free_port
 from tests.support.model_server import dripping, error, line
-from tests.support.servers import free_port
 from unstuck.errors import UnstuckError
 from unstuck.model.call import Model
 from unstuck.settings import ModelSettings

@@ -14,9 +14,10 @@ import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from starlette.responses import JSONResponse, Response
 
+from bench.redis_servers import free_port
 from tests.model.test_judge import taking
 from tests.support.model_server import line, model_server
-from tests.support.servers import UNSTUCK, await_ready, eventually, free_port, process, program
+from tests.support.servers import UNSTUCK, await_ready, eventually, process, program
 from tests.support.web import web_server
 from unstuck.store.reporting import text_logger
 from unstuck_cli.wiring import SERVICES

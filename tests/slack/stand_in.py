@@ -12,7 +12,8 @@ from urllib.parse import urlencode
 import httpx
 from aiohttp import web
 
-from tests.support.servers import eventually, free_port
+from bench.redis_servers import free_port
+from tests.support.servers import eventually
 
 SECRET, BOT = "signing-secret", "UBOT"
 

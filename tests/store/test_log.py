@@ -51,7 +51,7 @@ async def test_a_log_longer_than_a_page_is_read_whole(store, other):
 async def test_any_redis_client_can_read_an_event(store):
     await add(store, "héllo")
     (_, _), (stream_id, fields) = await store.redis.xrange("unstuck:{p0}:log:c")
-    assert (stream_id, fields["type"], fields["version"], fields["turn"]) == ("2-0", "TurnReceived", "1", "0")
+    assert (stream_id[:2], fields["type"], fields["version"], fields["turn"]) == ("2-", "TurnReceived", "1", "0")
     assert json.loads(fields["body"])["text"] == "héllo"
 
 

@@ -4,11 +4,9 @@ import asyncio
 import inspect
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -17,11 +15,12 @@ from pathlib import Path
 import httpx
 import pytest
 
+from bench.redis_servers import wait_until
 from tests.support.judges import WordJudge
 from unstuck.settings import Settings
 from unstuck.store.log import Store
 from unstuck_cli.embedded.server import embedded
-from unstuck_cli.wiring import SERVICES, running
+from unstuck_cli.wiring import SERVICES, open_store, running
 
 UNSTUCK = str(Path(sys.executable).with_name("unstuck"))
 
@@ -83,7 +82,7 @@ async def system(redis, services=SERVICES, judge=None, **settings):
     judge, settings = judge or WordJudge(), Settings(redis=redis, port=0, **settings)
     async with (
         running(settings, services, judge) as url,
-        Store.open(redis) as store,
+        open_store(settings) as store,
         httpx.AsyncClient(base_url=url or "", timeout=60, trust_env=False) as http,
     ):
         yield System(url, http, store, judge, settings)
@@ -99,24 +98,11 @@ async def eventually(look, seconds=30):
             await asyncio.sleep(0.02)
 
 
-def wait_until(look, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return found
-
-
 def program(*names):
     found = next(filter(None, map(shutil.which, names)), None)
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def unstuck(*arguments, **options):
@@ -139,3 +125,12 @@ def await_ready(url):
             return httpx.get(f"{url}/readyz", trust_env=False).is_success
 
     wait_until(ready)
+
+
+async def everything_stored(redis):
+    """Every key's name and content, as text."""
+    read = {"string": redis.get, "hash": redis.hgetall, "set": redis.smembers, "stream": redis.xrange}
+    found = {}
+    async for key in redis.scan_iter():
+        found[key] = await read.get(await redis.type(key), lambda key: redis.zrange(key, 0, -1))(key)
+    return str(found)

@@ -1,8 +1,10 @@
 """Reading tests and labelled sets into models, with errors that say where the file is wrong."""
 
+import codecs
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -40,3 +42,18 @@ def _validated(value: object, model: type[M], where: str) -> M:
             f"{'.'.join(map(str, each['loc']))}: {each['msg']}".removeprefix(": ") for each in error.errors()[:5]
         )
         raise UnstuckError(f"{where}: {'; '.join(problems)}.") from None
+
+
+def lines_of(file: IO[bytes], name: str) -> Iterator[str]:
+    """The lines of a file that may be too large to hold, from its start."""
+    file.seek(0)
+    mark = file.read(4)
+    file.seek(0)
+    wide = "utf-32" if mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE) else "utf-16"
+    encoding = wide if mark.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "utf-8-sig"
+    with open(file.fileno(), encoding=encoding, closefd=False) as text:
+        text.seek(0)
+        try:
+            yield from text
+        except UnicodeError:
+            raise UnstuckError(f"{name} is not text in UTF-8 or UTF-16. If it is compressed, unpack it.") from None

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from unstuck.contract.events import Event, RoundShown, SkillDispatched, TurnFailed, TurnRead
-from unstuck.contract.fold import evolve
+from unstuck.contract.events import Answering, Event, RoundShown, SkillDispatched, TurnFailed, TurnRead, WordsErased
+from unstuck.contract.fold import evolve, fold
 from unstuck.contract.readings import Drawing, Judgment
 from unstuck.contract.skills import Catalog
 from unstuck.contract.state import State
@@ -42,9 +42,14 @@ async def replay(events: Sequence[Event], catalogs: Catalogs, judge: Judge | Non
 
     With a judge, its judgments take the place of the recorded ones.
     """
-    record, state, voice, again = record_of(events), State(), Voice(Wording()), dict[tuple[int, ...], Episode]()
-    for event in events:
-        if isinstance(event, TurnRead):
+    record, voice, again = record_of(events), Voice(Wording()), dict[tuple[int, ...], Episode]()
+    erased = max((at for at, event in enumerate(events) if isinstance(event, WordsErased)), default=0)
+    state = fold(events[:erased])
+    first = len(state.turns)
+    for event in events[erased:]:
+        if isinstance(event, Answering) and event.answers[-1] < first:
+            pass  # what was judged on erased words cannot be judged again
+        elif isinstance(event, TurnRead):
             again[event.answers] = await _read(state, event, catalogs, judge, voice)
         elif isinstance(event, RoundShown) and (episode := again[event.answers]).outcome is None:
             episode.outcome = await _round(state, event, episode, catalogs, judge, voice)
@@ -56,6 +61,7 @@ async def replay(events: Sequence[Event], catalogs: Catalogs, judge: Judge | Non
             each.answers[-1], trace(each, state.turns), trace(again.get(each.answers) or _unjudged(each), state.turns)
         )
         for each in record.utterances
+        if each.answers[-1] >= first
     ]
 
 

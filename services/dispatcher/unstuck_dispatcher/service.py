@@ -77,7 +77,7 @@ class Dispatcher(Service):
             delivery = log.state.deliveries.get(dispatch)
             if delivery and "reply" in fields:
                 return self._replied(log, dispatch, NewReply.model_validate_json(fields["reply"]))
-            if delivery is None or delivery.replies or delivery.failed:
+            if delivery is None or delivery.replies or delivery.failed or delivery.erased:
                 return None
             if "resume" in fields:
                 return Change([DeliveryResumed(dispatch=dispatch)]) if delivery.postponed else None

@@ -17,6 +17,7 @@ from unstuck.store.log import Store
 from unstuck.wording import Wording
 from unstuck_gateway import conversations, events, explanations, health, problems
 from unstuck_gateway.access import Backend, is_loopback
+from unstuck_gateway.admission import Admission
 from unstuck_gateway.inspector import page
 from unstuck_gateway.inspector import routes as inspector
 from unstuck_gateway.openai import completions
@@ -47,6 +48,7 @@ async def gateway(store: Store, wording: Wording, settings: Settings, listener: 
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)
+    app.add_middleware(Admission)
     async with feed.running(), serving(app, listener):
         try:
             yield

@@ -12,7 +12,7 @@ from unstuck.contract.results import Outcome, Result
 from unstuck.contract.state import State
 from unstuck.contract.turns import Kind, Turn
 from unstuck.errors import NotFound, UnstuckError
-from unstuck.store.erase import erase
+from unstuck.store.erase import erase, scrub
 from unstuck.store.intake import replied, submit
 from unstuck.store.keys import Partition, conversation_of
 from unstuck.store.listing import Listed, newest
@@ -83,6 +83,7 @@ async def erase_conversation(request: Request, conversation: str) -> None:
     caller = caller_of(request)
     await caller.open(conversation)
     await erase(caller.backend.store, conversation)
+    await scrub(caller.backend.store)
 
 
 @router.get("/conversations")

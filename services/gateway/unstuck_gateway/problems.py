@@ -54,7 +54,7 @@ def explained(error: Exception) -> tuple[int, str]:
         case HTTPException():
             return error.status_code, str(error.detail)
         case RedisError():
-            return 503, "Redis is not answering, or is full. Send the same request again, with the same id."
+            return 503, "Redis is not answering. Send the same request again, with the same id."
     return 500, "The server failed on this request. Its log has the cause."
 
 

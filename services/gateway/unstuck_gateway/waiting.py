@@ -8,7 +8,7 @@ from typing import TypeVar
 from redis.exceptions import RedisError
 
 from unstuck.contract.state import State
-from unstuck.errors import Erased
+from unstuck.errors import Erased, Unavailable
 from unstuck.store.log import Log
 from unstuck_gateway.access import Backend
 
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 async def wait_for(backend: Backend, log: Log, find: Callable[[State], T | None], seconds: float) -> T | None:
     """What `find` finds, or None if time runs out or the server is stopping."""
-    deadline, incarnation = time.monotonic() + seconds, log.incarnation
+    deadline, first = time.monotonic() + seconds, log
     with backend.feed.watching(log.conversation) as watch:
         while (found := find(log.state)) is None:
             left = deadline - time.monotonic()
@@ -26,6 +26,14 @@ async def wait_for(backend: Backend, log: Log, find: Callable[[State], T | None]
             # What is being waited for is stored, so an outage is a delay and no error.
             with suppress(RedisError):
                 log = await watch.next(left)
-            if log.incarnation != incarnation:
-                raise Erased("The conversation was erased.")
+            if not log.continues(first):
+                await _check_what_became_of_it(backend, first, log)
         return found
+
+
+async def _check_what_became_of_it(backend: Backend, first: Log, now: Log) -> None:
+    if now.incarnation == first.incarnation and now.state.erasures > first.state.erasures:
+        return  # some words were cut from it, and the rest goes on
+    if await backend.store.redis.exists(backend.store.partition(now.conversation).tombstone(now.conversation)):
+        raise Erased("The conversation was erased.")
+    raise Unavailable("Redis failed over and lost this turn. Send it again, with the same id.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unstuck.contract.events import AttachmentsRead, Event, EvidenceGathered, GatheringFinished
-from unstuck.contract.gathering import Offer, Refusal, Unread
+from unstuck.contract.gathering import EARLIER, Offer, Refusal, Unread
 from unstuck.contract.moves import Gather, Move, ReadAttachments
 from unstuck.contract.state import State
 from unstuck.contract.steps import Open, Redraw
@@ -27,7 +27,6 @@ MOST_FILES = 5
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]*://")
 _SURELY_A_SOURCE = re.compile(r"(?i)^(?:/|~/|\.\.?/)|://|\.(?:log|txt)$")
 """Anything else, such as `node.js` or `and/or`, may be only a word, and goes unmentioned if it cannot be read."""
-_EARLIER = "conversation:"
 
 
 @dataclass
@@ -80,7 +79,7 @@ class Gatherer(Service):
         wanted = [written for written in seat.pointed_at if written not in attached]
         if read.reading.changed and not wanted:
             theirs = (locator for locator, turn in state.reads.items() if state.turns[turn].author == move.person)
-            wanted = [locator for locator in theirs if not locator.startswith(_EARLIER)][-MOST_FILES:]
+            wanted = [locator for locator in theirs if not locator.startswith(EARLIER)][-MOST_FILES:]
         admitted = seat.run.shown.offer if seat.run and isinstance(read.step, Redraw) and read.step.admits else Offer()
         for written in (*wanted, *admitted.files):
             try:
@@ -89,9 +88,11 @@ class Gatherer(Service):
                 if _SURELY_A_SOURCE.search(written) or refused.why is Refusal.NOT_TEXT:
                     haul.unread.append(Unread(source=masked(written), why=refused.why))
         for conversation in admitted.conversations:
+            # Noted before the read, so that erasing finds this copy however the two cross.
+            await self.store.redis.sadd(self.store.partition(conversation).readers(conversation), log.conversation)
             if words := await history.own_words(self.store, log, move.person, conversation):
                 source = self.wording("gather.earlier", conversation=conversation)
-                await self._keep(haul, source, _EARLIER + conversation, Content(words))
+                await self._keep(haul, source, EARLIER + conversation, Content(words))
         offer = await self._offer(log, move, haul, admitted)
         done = GatheringFinished(person=move.person, answers=move.answers, offer=offer, unread=tuple(haul.unread))
         return await self.commit(log, move, lambda now: Change([*_numbered(haul.evidence, now), done]))
@@ -126,10 +127,10 @@ class Gatherer(Service):
         if folders := haul.folders or (self._folders.roots if opens else []):
             files = list(map(str, await asyncio.to_thread(self._folders.worth_offering, folders, haul.said)))
         conversations = await history.earlier(self.store, log, move.person) if opens else seat.offer.conversations
-        gone = {*log.state.reads, *haul.known, *admitted.files, *(_EARLIER + each for each in admitted.conversations)}
+        gone = {*log.state.reads, *haul.known, *admitted.files, *(EARLIER + each for each in admitted.conversations)}
         return Offer(
             files=tuple(each for each in files if each not in gone)[:MOST_FILES],
-            conversations=tuple(each for each in conversations if _EARLIER + each not in gone),
+            conversations=tuple(each for each in conversations if EARLIER + each not in gone),
         )
 
 

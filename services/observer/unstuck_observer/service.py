@@ -13,6 +13,7 @@ from unstuck import metrics
 from unstuck.settings import Settings
 from unstuck.store import keys
 from unstuck.store.audit import Audit, Row, head_of
+from unstuck.store.entries import Entry
 from unstuck.store.feed import Feed
 from unstuck.store.listing import since
 from unstuck.store.log import Store
@@ -32,7 +33,7 @@ class Observer:
         self._store, self._declared, self._audit = store, settings.observe, Audit(store, settings.audit_key)
         self._due: dict[str, None] = {}
         self._woken = asyncio.Event()
-        self._kept: OrderedDict[str, tuple[str, int, Moment]] = OrderedDict()
+        self._kept: OrderedDict[str, tuple[str, Entry | None, Moment]] = OrderedDict()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -48,7 +49,7 @@ class Observer:
                     async with asyncio.timeout(3):
                         await self._sweep()
 
-    def _notice(self, conversation: str, _incarnation: str, _position: int) -> None:
+    def _notice(self, conversation: str, _last: str) -> None:
         if len(self._due) < _MOST_DUE:  # the sweep finds the rest
             self._due[conversation] = None
             self._woken.set()
@@ -88,26 +89,25 @@ class Observer:
 
     async def _observe_a_page(self, conversation: str) -> bool:
         """Whether there may be more."""
-        incarnation, position, moment = self._kept.pop(conversation, ("", 0, Moment(conversation)))
+        incarnation, read, moment = self._kept.pop(conversation, ("", None, Moment(conversation)))
         stored = await self._audit.stored_head(conversation)
         observed = head_of(stored).position
-        if position > observed:
-            incarnation = ""
-        current, entries = await self._store.entries(conversation, incarnation, position, 100)
-        if current != incarnation:
-            position, moment = 0, Moment(conversation)
+        after, last = (read.position, read.id) if read else (0, "")
+        current, entries, follows = await self._store.page(conversation, incarnation, after, last, 100)
+        if not follows:
+            read, moment = None, Moment(conversation)
         new, rows = [entry for entry in entries if entry.position > observed], list[Row]()
         for entry in entries:
             if event := entry.event():
                 moment.advance(event)
                 rows += rows_at(moment, entry, self._declared) if entry.position > observed else ()
             await asyncio.sleep(0)  # turns in this process come first
-        if new and not await self._audit.extend(conversation, current, stored, new, rows):
+        if new and not await self._audit.extend(conversation, stored, new, rows):
             return True
         for row in rows:
             metrics.OBSERVATIONS.labels("failed" if row.type == "Failure" else "observed").inc()
         if current:
-            self._kept[conversation] = (current, position + len(entries), moment)
+            self._kept[conversation] = (current, entries[-1] if entries else read, moment)
         if len(self._kept) > _KEPT:
             self._kept.popitem(last=False)
         return len(entries) == 100

@@ -70,7 +70,7 @@ class Probe(Service):
         def commit(now: Log) -> Change | None:
             nonlocal committed
             committed = False
-            if now.incarnation != log.incarnation:
+            if not now.continues(log):
                 return None
             step = decide(Utterance(now.state, move.person, move.answers, reading, rules))
             if not may_commit(

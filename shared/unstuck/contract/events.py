@@ -196,6 +196,13 @@ class PostRetried(Event):
     number: int
 
 
+class WordsErased(Event):
+    """These turns lost their words. `person` is the alias of someone all of whose words went."""
+
+    turns: tuple[int, ...] = ()
+    person: Author = None
+
+
 EVENTS: dict[str, type[Event]] = {
     event.__name__: event for event in (*Event.__subclasses__(), *Answering.__subclasses__()) if event is not Answering
 }

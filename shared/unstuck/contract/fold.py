@@ -73,6 +73,8 @@ def _changed(state: State, event: e.Event) -> State:
             return _released(_delivery(state, event.dispatch, failed=True), event.dispatch)
         case e.SkillReplied():
             return _replied(state, event)
+        case e.WordsErased():
+            return _erased(state, event)
     return state
 
 
@@ -145,6 +147,18 @@ def _replied(state: State, event: e.SkillReplied) -> State:
     if event.more:
         return _seated(_drifted(state, person, Standing.DORMANT), person, asking=skill)
     return _released(state, event.dispatch)
+
+
+def _erased(state: State, event: e.WordsErased) -> State:
+    """Whatever was under way for an erased person ends here."""
+    unread = tuple(turn for turn in state.unread if turn not in event.turns)
+    state = replace(state, erased=state.erased.union(event.turns), erasures=state.erasures + 1, unread=unread)
+    if event.person is None:
+        return state
+    for dispatch, delivery in state.deliveries.items():
+        if delivery.dispatched.person == event.person:
+            state = _delivery(state, dispatch, erased=True)
+    return replace(state, seats={person: seat for person, seat in state.seats.items() if person != event.person})
 
 
 def _released(state: State, dispatch: str) -> State:

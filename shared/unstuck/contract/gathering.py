@@ -5,6 +5,8 @@ from enum import StrEnum
 from unstuck.contract.turns import Value
 
 MOST_POINTERS = 8
+EARLIER = "conversation:"
+"""How the locator of evidence from an earlier conversation begins."""
 
 
 class Offer(Value):

@@ -113,6 +113,7 @@ class Delivery:
     failed: bool = False
     attempts: int = 0
     postponed: bool = False
+    erased: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +132,8 @@ class State:
     undelivered: tuple[str, ...] = ()
     unfetched: tuple[int, ...] = ()
     outbox: Outbox = field(default_factory=Outbox)
+    erased: frozenset[int] = frozenset()
+    erasures: int = 0
 
     def seat(self, person: Author) -> Seat:
         return self.seats.get(person) or Seat()

@@ -1,26 +1,32 @@
--- The one way in which a log grows. Everything is checked before anything is written.
--- KEYS: head, log, tombstone, feed, index by time, then the keys of the writes.
--- ARGV: conversation, incarnation, expected position, digests of new turns' ids, then for each write
---       its key's index, its number of arguments, its command and those arguments.
-local conversation, incarnation, expected = ARGV[1], ARGV[2], tonumber(ARGV[3])
+#!lua flags=allow-oom
+-- The one way in which a log changes. Everything is checked before anything is written.
+-- It may write past maxmemory, so that what was acknowledged can be settled; new turns stop well before that.
+-- KEYS: head, log, tombstone, feed, index by time, the probe's inbox, then the keys of the writes.
+-- ARGV: one JSON object. Each of its writes is a command, the index of its key, and its arguments.
+local it = cjson.decode(ARGV[1])
 
-for id in string.gmatch(ARGV[4], '%S+') do
+for _, id in ipairs(it.ids) do
   if redis.call('SISMEMBER', KEYS[3], id) == 1 then return 'erased' end
 end
-local head = redis.call('GET', KEYS[1])
-if head ~= (expected > 0 and incarnation) or redis.call('XLEN', KEYS[2]) ~= expected then return 'stale' end
+local last = redis.call('XREVRANGE', KEYS[2], '+', '-', 'COUNT', 1)[1]
+if (last and last[1] or '') ~= it.after then return 'stale' end
 
-if not head then redis.call('SET', KEYS[1], incarnation) end
-local at = 5
-while at <= #ARGV do
-  local count = tonumber(ARGV[at + 1])
-  redis.call(ARGV[at + 2], KEYS[tonumber(ARGV[at])], unpack(ARGV, at + 3, at + 2 + count))
-  at = at + 3 + count
+if it.backlog > 0 then
+  if redis.call('XLEN', KEYS[6]) >= it.backlog then return 'overload' end
+  local memory = redis.pcall('INFO', 'memory')
+  if type(memory) == 'string' then
+    local used, most = string.match(memory, 'used_memory:(%d+)'), tonumber(string.match(memory, '\nmaxmemory:(%d+)'))
+    if most and most > 0 and used + #ARGV[1] > 0.85 * most then return 'full' end
+  end
 end
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-redis.call('ZADD', KEYS[5], now, conversation)
+if not last then redis.call('SET', KEYS[1], it.incarnation) end
+redis.call('ZADD', KEYS[5], now, it.conversation)
+for _, write in ipairs(it.writes) do
+  redis.call(write[1], KEYS[write[2]], unpack(write[3]))
+end
 redis.call('XADD', KEYS[4], 'MINID', '~', string.format('%d', now - 600000), '*',
-  'conversation', conversation, 'incarnation', incarnation, 'position', redis.call('XLEN', KEYS[2]))
+  'conversation', it.conversation, 'last', it.last)
 return 'ok'

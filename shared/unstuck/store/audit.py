@@ -15,7 +15,8 @@ from unstuck.store.entries import Entry
 from unstuck.store.log import Store
 
 _EXTEND = """
-if redis.call('GET', KEYS[1]) ~= ARGV[1] or (redis.call('GET', KEYS[2]) or '') ~= ARGV[2] then return 0 end
+if #redis.call('XRANGE', KEYS[1], ARGV[1], ARGV[1]) == 0 then return 0 end
+if (redis.call('GET', KEYS[2]) or '') ~= ARGV[2] then return 0 end
 for at = 4, #ARGV, 3 do redis.call('XADD', KEYS[3], ARGV[at], 'row', ARGV[at + 1], 'hash', ARGV[at + 2]) end
 redis.call('SET', KEYS[2], ARGV[3])
 return 1
@@ -80,9 +81,7 @@ class Audit:
         named = (dict(zip(fields[::2], fields[1::2], strict=True)) for _, fields in rows)
         return Chain(head, [(each.get("row", ""), each.get("hash", "")) for each in named])
 
-    async def extend(
-        self, conversation: str, incarnation: str, stored: str, entries: Sequence[Entry], rows: Iterable[Row]
-    ) -> bool:
+    async def extend(self, conversation: str, stored: str, entries: Sequence[Entry], rows: Iterable[Row]) -> bool:
         """Add the rows of the entries that follow the head `stored`, unless it has moved or the log was erased."""
         head = head_of(stored)
         broken = head.broken or (bool(stored) and head.seal != self._seal(conversation, head))
@@ -95,8 +94,8 @@ class Audit:
         head = Head(rows=number, hash=last, position=entries[-1].position, log=log, keyed=keyed, broken=broken)
         sealed = head.model_copy(update={"seal": self._seal(conversation, head)}).model_dump_json()
         partition = self._store.partition(conversation)
-        names = [partition.head(conversation), partition.audit_head(conversation), partition.audit(conversation)]
-        return bool(await self._store.redis.eval(_EXTEND, 3, *names, incarnation, stored, sealed, *flat))
+        names = [partition.log(conversation), partition.audit_head(conversation), partition.audit(conversation)]
+        return bool(await self._store.redis.eval(_EXTEND, 3, *names, entries[-1].id, stored, sealed, *flat))
 
     async def verify(self, conversation: str) -> Verdict:
         chain, entries = await self.chain(conversation), await self._store.whole(conversation)

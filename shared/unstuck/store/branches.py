@@ -19,13 +19,13 @@ async def branch(store: Store, parent: Log, before: int, name: str) -> Log:
         return existing
     assert parent.state.started
     start = parent.state.started.model_copy(update={"branch_of": parent.conversation})
-    await store.redis.sadd(store.partition(parent.conversation).copies(parent.conversation), name)
+    await store.redis.sadd(store.partition(parent.conversation).branches(parent.conversation), name)
     _, *rest = events_of(await store.whole(parent.conversation)) or [start]
     events = [start, *takewhile(lambda each: not (isinstance(each, TurnReceived) and each.turn == before), rest)]
     indexes = indexing(store, name, start.owner, events)
     change = Change([*events, *_left_to_the_parent(fold(events))], indexes, copied=True)
     made = await store.commit(name, lambda log: None if log.position else change)
-    if (await store.load(parent.conversation)).incarnation != parent.incarnation:
+    if not (await store.load(parent.conversation)).continues(parent):
         await erase(store, name)
         raise Erased("The conversation was erased.")
     return made

@@ -24,6 +24,12 @@ DRAIN_SECONDS = 10
 
 _ACKNOWLEDGE = "redis.pcall('XACK', KEYS[1], unpack(ARGV)) return redis.call('XDEL', KEYS[1], unpack(ARGV, 2))"
 
+_PRUNE = """
+for _, it in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
+  if it[4] == 0 and it[6] > 60000 then redis.call('XGROUP', 'DELCONSUMER', KEYS[1], ARGV[1], it[2]) end
+end
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class Letter:
@@ -163,6 +169,7 @@ class Consumer:
                 left = await self._redis.xpending_range(stream, self._group, "-", "+", 10_000, self._name)
                 if left:
                     await self._lease(stream, [row["message_id"] for row in left], idle=LEASE_MS)
+                await self._redis.eval(_PRUNE, 1, stream, self._group)
 
 
 def _named(error: Exception) -> str:

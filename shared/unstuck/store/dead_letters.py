@@ -90,7 +90,9 @@ def _revival(state: State, letter: DeadLetter) -> Event | None:
     if letter.dispatch:
         delivery = state.deliveries.get(letter.dispatch)
         return (
-            DeliveryResumed(dispatch=letter.dispatch) if delivery and delivery.failed and not delivery.replies else None
+            DeliveryResumed(dispatch=letter.dispatch)
+            if delivery and delivery.failed and not (delivery.replies or delivery.erased)
+            else None
         )
     result = state.results.get(letter.turns[-1])
     if result is None or result.outcome is not Outcome.FAILED:

@@ -1,8 +1,10 @@
 """An event as a stream entry: plain fields that any Redis client can read."""
 
+import random
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
+from pydantic import Field
 from pydantic_core import from_json
 
 from unstuck.contract.events import EVENTS, Event
@@ -13,7 +15,9 @@ from unstuck.store.keys import FORMAT
 
 class Entry(Value):
     position: int
-    """Its place in the log, from 1. The stream id is `{position}-0`."""
+    """Its place in the log, from 1."""
+    mark: int = Field(0, exclude=True)
+    """Random for each append, so that an id tells this history from any other of the same length."""
     type: str
     version: int = FORMAT
     turn: int
@@ -26,9 +30,10 @@ class Entry(Value):
     """A reader that does not know this event must stop, and not skip it."""
 
     @classmethod
-    def of(cls, event: Event, *, position: int, turn: int, at: int, traceparent: str) -> Self:
+    def of(cls, event: Event, position: int, mark: int, turn: int, at: int, traceparent: str) -> Self:
         return cls(
             position=position,
+            mark=mark,
             type=type(event).__name__,
             turn=turn,
             at=at,
@@ -39,7 +44,15 @@ class Entry(Value):
 
     @classmethod
     def read(cls, stream_id: str, fields: Mapping[str, str]) -> Self:
-        return cls.model_validate({**fields, "position": stream_id.partition("-")[0]})
+        position, _, mark = stream_id.partition("-")
+        return cls.model_validate({**fields, "position": position, "mark": mark})
+
+    @property
+    def id(self) -> str:
+        return f"{self.position}-{self.mark}"
+
+    def holding(self, event: Event) -> Self:
+        return self.model_copy(update={"body": event.model_dump_json(exclude_none=True)})
 
     def fields(self) -> list[str | int]:
         return [
@@ -61,6 +74,10 @@ class Entry(Value):
 
     def as_json(self) -> dict[str, Any]:
         return {**self.model_dump(), "body": from_json(self.body)}
+
+
+def new_mark() -> int:
+    return random.getrandbits(48)
 
 
 def events_of(entries: Iterable[Entry]) -> list[Event]:

@@ -1,11 +1,14 @@
+#!lua flags=allow-oom
 -- Erases a conversation, if it is still as the caller read it.
--- KEYS: head, log, tombstone, feed, attachments, dead letters, audit rows and head, then its indexes, then skills' streams.
--- ARGV: conversation, incarnation, position, the number of indexes, then the digests of its turns' ids.
-local conversation, indexes = ARGV[1], tonumber(ARGV[4])
-if redis.call('GET', KEYS[1]) ~= ARGV[2] or redis.call('XLEN', KEYS[2]) ~= tonumber(ARGV[3]) then return 0 end
+-- KEYS: head, log, tombstone, feed, attachments, dead letters, audit rows and head, then its indexes, then streams
+--       that may hold its words.
+-- ARGV: conversation, the id of its last entry, the number of indexes, then the digests of its turns' ids.
+local conversation, indexes = ARGV[1], tonumber(ARGV[3])
+local last = redis.call('XREVRANGE', KEYS[2], '+', '-', 'COUNT', 1)[1]
+if not last or last[1] ~= ARGV[2] then return 0 end
 
 redis.call('DEL', KEYS[1], KEYS[2], KEYS[5], KEYS[7], KEYS[8])
-for at = 5, #ARGV do redis.call('SADD', KEYS[3], ARGV[at]) end
+for at = 4, #ARGV do redis.call('SADD', KEYS[3], ARGV[at]) end
 for _, id in ipairs(redis.call('HKEYS', KEYS[6])) do
   if string.sub(id, 1, #conversation + 1) == conversation .. '/' then redis.call('HDEL', KEYS[6], id) end
 end
@@ -15,5 +18,5 @@ for at = 9 + indexes, #KEYS do
     if entry[2][2] == conversation then redis.call('XDEL', KEYS[at], entry[1]) end
   end
 end
-redis.call('XADD', KEYS[4], '*', 'conversation', conversation, 'incarnation', '', 'position', 1)
+redis.call('XADD', KEYS[4], '*', 'conversation', conversation, 'last', 'erased')
 return 1

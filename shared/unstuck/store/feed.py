@@ -15,8 +15,8 @@ _LOOK_ANYWAY = 2.0
 """Seconds after which a watcher reads the log unprompted, so that a missed notice costs time and nothing else."""
 _REMEMBERED = 4096
 
-Listener = Callable[[str, str, int], None]
-"""Takes a conversation, its incarnation and its position."""
+Listener = Callable[[str, str], None]
+"""Takes a conversation and the id of its last entry."""
 
 
 class Watch:
@@ -25,10 +25,10 @@ class Watch:
     def __init__(self, store: Store, conversation: str) -> None:
         self._store, self._conversation = store, conversation
         self._changed = asyncio.Event()
-        self._as_of: tuple[str, int] | None = None
+        self._as_of: str | None = None
 
-    def notice(self, _: str, incarnation: str, position: int) -> None:
-        self._as_of = (incarnation, position)
+    def notice(self, _: str, last: str) -> None:
+        self._as_of = last
         self._changed.set()
 
     async def changed(self, timeout: float = _LOOK_ANYWAY) -> bool:
@@ -49,7 +49,7 @@ class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
-        self._latest: OrderedDict[str, tuple[str, int]] = OrderedDict()
+        self._latest: OrderedDict[str, str] = OrderedDict()
         self.closing = False
 
     @asynccontextmanager
@@ -64,7 +64,7 @@ class Feed:
         self.closing = True
         for conversation, listeners in self._listeners.items():
             for listener in listeners:
-                listener(conversation or "", "", 1)
+                listener(conversation or "", "")
 
     @contextmanager
     def listening(self, listener: Listener, conversation: str | None = None) -> Iterator[None]:
@@ -82,7 +82,7 @@ class Feed:
         watch = Watch(self._store, conversation)
         # A change can be announced between the reader's last look and this call.
         if latest := self._latest.get(conversation):
-            watch.notice(conversation, *latest)
+            watch.notice(conversation, latest)
         with self.listening(watch.notice, conversation):
             yield watch
 
@@ -95,9 +95,9 @@ class Feed:
                 continue
             for id_, change in found[0][1] if found else ():
                 after, conversation = id_, change["conversation"]
-                latest = self._latest[conversation] = (change["incarnation"], int(change["position"]))
+                latest = self._latest[conversation] = change["last"]
                 self._latest.move_to_end(conversation)
                 if len(self._latest) > _REMEMBERED:
                     self._latest.popitem(last=False)
                 for listener in (*self._listeners.get(conversation, ()), *self._listeners.get(None, ())):
-                    listener(conversation, *latest)
+                    listener(conversation, latest)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from unstuck.api import Attachment, NewReply, NewTurn
 from unstuck.contract.events import ConversationStarted, Event, SkillReplied, TurnNoted, TurnReceived
 from unstuck.contract.turns import Origin
-from unstuck.errors import Conflict, NotFound, UnstuckError
+from unstuck.errors import Conflict, Erased, NotFound, UnstuckError
 from unstuck.store import keys
 from unstuck.store.log import Change, Log, Store, Write
 
@@ -39,6 +39,8 @@ async def submit(
         if turn_id not in state.ids:
             return receiving(store, log, [Arrival(turn_id, turn)], start)
         first = state.received[state.ids[turn_id]]
+        if first.turn in state.erased:
+            raise Erased("A turn with this id was erased, and cannot be sent again.")
         if (first.text, first.author, first.origin) != (turn.text, turn.author, turn.origin):
             raise Conflict(f"Turn {first.turn} already has this id, with another text or sender. Use a new id.")
         return None
@@ -78,14 +80,17 @@ def receiving(store: Store, log: Log, arrivals: Iterable[Arrival], start: Conver
             stored = ATTACHMENTS.dump_json(attachments).decode()
             writes.append(("HSET", partition.attachments(log.conversation), [number, stored]))
     owner = (log.state.started or start).owner
-    return Change(events, [*writes, *indexing(store, log.conversation, owner, events)]) if new else None
+    writes += indexing(store, log.conversation, owner, events)
+    return Change(events, writes, new_work=True) if new else None
 
 
-def indexing(store: Store, conversation: str, owner: str | None, events: Iterable[Event]) -> list[Write]:
+def indexing(
+    store: Store, conversation: str, owner: str | None, events: Iterable[Event], at: int | None = None
+) -> list[Write]:
     partition = store.partition(conversation)
     indexes = {partition.by_author(each.author) for each in events if isinstance(each, TurnReceived) and each.author}
     indexes |= {partition.by_owner(owner)} if owner else set()
-    return [("ZADD", index, [time.time_ns() // 10**6, conversation]) for index in indexes]
+    return [("ZADD", index, [at or time.time_ns() // 10**6, conversation]) for index in indexes]
 
 
 async def unerased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -103,6 +108,6 @@ def replied(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:
     if delivery is None:
         raise NotFound("There is no dispatch with this id.")
     reply_id = reply.id or keys.digest(reply.text)
-    if reply_id in delivery.replies:
+    if reply_id in delivery.replies or delivery.erased:
         return None
     return SkillReplied(turn=len(log.state.turns), dispatch=dispatch, id=reply_id, text=reply.text, more=reply.more)

@@ -3,8 +3,10 @@
 import base64
 import binascii
 import hashlib
+import itertools
 import secrets
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unstuck.errors import NotFound
@@ -13,6 +15,7 @@ FORMAT = 1
 HASH = "crc32"
 STORE = "unstuck:store"
 ALIVE = "unstuck:alive"
+UNSCRUBBED = "unstuck:unscrubbed"
 OBSERVED = "unstuck:observed"
 CURRENT_CATALOG = "unstuck:catalog:current"
 NEXT_CATALOG = "unstuck:catalog:next"
@@ -31,10 +34,10 @@ def digest(text: str) -> str:
 class Partition:
     """All that one append touches carries this hash tag, and so shares a Redis Cluster slot."""
 
-    number: int
+    tag: str
 
     def _key(self, name: str) -> str:
-        return f"unstuck:{{p{self.number}}}:{name}"
+        return f"unstuck:{{{self.tag}}}:{name}"
 
     def log(self, conversation: str) -> str:
         return self._key(f"log:{conversation}")
@@ -48,8 +51,11 @@ class Partition:
     def tombstone(self, conversation: str) -> str:
         return self._key(f"tombstone:{conversation}")
 
-    def copies(self, conversation: str) -> str:
-        return self._key(f"copies:{conversation}")
+    def branches(self, conversation: str) -> str:
+        return self._key(f"branches:{conversation}")
+
+    def readers(self, conversation: str) -> str:
+        return self._key(f"readers:{conversation}")
 
     def audit(self, conversation: str) -> str:
         return self._key(f"audit:{conversation}")
@@ -88,8 +94,18 @@ class Partition:
         return self._key("dead")
 
 
-def partition_of(conversation: str, count: int) -> Partition:
-    return Partition(zlib.crc32(conversation.encode()) % count)
+def partitions(count: int) -> list[Partition]:
+    """Each tag is the first of `pN`, `pN.1`, `pN.2`… whose slot lies in its own share of a cluster's 16,384."""
+
+    def tag(number: int) -> str:
+        tags = (f"p{number}.{attempt}".removesuffix(".0") for attempt in itertools.count())
+        return next(each for each in tags if binascii.crc_hqx(each.encode(), 0) % 16384 * count // 16384 == number)
+
+    return [Partition(tag(number)) for number in range(count)]
+
+
+def partition_of(conversation: str, among: Sequence[Partition]) -> Partition:
+    return among[zlib.crc32(conversation.encode()) % len(among)]
 
 
 def new_dispatch_id(conversation: str) -> str:

@@ -11,23 +11,28 @@ from importlib.resources import files
 from typing import Self
 from weakref import WeakValueDictionary
 
+from pydantic_core import to_json
+
 from unstuck.contract.events import Event, TurnReceived
 from unstuck.contract.fold import evolve, fold
 from unstuck.contract.moves import Move, moves
 from unstuck.contract.state import State
-from unstuck.errors import Erased, UnstuckError
+from unstuck.errors import Erased, Overloaded, Unavailable, UnstuckError
+from unstuck.metrics import REFUSED
 from unstuck.store import keys
 from unstuck.store.connection import Client, connect
-from unstuck.store.entries import Entry, events_of
+from unstuck.store.entries import Entry, events_of, new_mark
 from unstuck.store.reporting import report
 from unstuck.telemetry import traceparent
 
+BACKLOG = 2000
 _PAGE = 500
-_CACHED_BYTES = 16 * 2**20
+_CACHED_BYTES = 8 * 2**20
 _APPEND = files(__package__).joinpath("append.lua").read_text()
 _READ = """
 local head = redis.call('GET', KEYS[1]) or ''
-return {head, redis.call('XRANGE', KEYS[2], head == ARGV[1] and ARGV[2] or '-', '+', 'COUNT', ARGV[3])}
+local follows = head == ARGV[1] and (ARGV[4] == '' or #redis.call('XRANGE', KEYS[2], ARGV[4], ARGV[4]) == 1)
+return {head, redis.call('XRANGE', KEYS[2], follows and ARGV[2] or '-', '+', 'COUNT', ARGV[3]), follows and 1 or 0}
 """
 
 Write = tuple[str, str, Sequence[str | int | float]]
@@ -45,6 +50,18 @@ class Log:
     size: int = 0
     arrivals: Mapping[int, Entry] = field(default_factory=dict)
     """The turns that have no result yet, for their times and traces."""
+    recent: tuple[str, ...] = ("",)
+    """The ids of its latest entries."""
+
+    @property
+    def last(self) -> str:
+        return self.recent[-1]
+
+    def continues(self, earlier: "Log") -> bool:
+        """Nothing that was read from `earlier` has since been erased, or lost in a fail-over."""
+        now, then = self.state, earlier.state
+        same = (self.incarnation, now.erasures) == (earlier.incarnation, then.erasures)
+        return same and now.turns[len(then.turns) - 1 : len(then.turns)] == then.turns[-1:]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +72,15 @@ class Change:
     writes: Sequence[Write] = ()
     copied: bool = False
     """The events happened elsewhere, and were counted there."""
+    new_work: bool = False
+    """It may be refused, where the probe is far behind or Redis is nearly full."""
 
 
 class Store:
-    def __init__(self, redis: Client, partitions: int) -> None:
-        self.redis = redis
-        self.partitions = [keys.Partition(number) for number in range(partitions)]
+    def __init__(self, redis: Client, partitions: int, *, backlog: int = BACKLOG, embedded: bool = False) -> None:
+        self.redis, self.embedded = redis, embedded
+        self.partitions = keys.partitions(partitions)
+        self._backlog = -(-backlog // partitions)
         self._append, self._read = redis.register_script(_APPEND), redis.register_script(_READ)
         self._cache: OrderedDict[str, Log] = OrderedDict()
         self._cached_bytes = 0
@@ -68,27 +88,27 @@ class Store:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str) -> AsyncIterator[Self]:
-        redis, partitions = await connect(url)
+    async def open(
+        cls, url: str, partitions: int | None = None, *, backlog: int = BACKLOG, embedded: bool = False
+    ) -> AsyncIterator[Self]:
+        redis, count = await connect(url, partitions)
         try:
-            yield cls(redis, partitions)
+            yield cls(redis, count, backlog=backlog, embedded=embedded)
         finally:
             await redis.aclose()
 
     def partition(self, conversation: str) -> keys.Partition:
-        return keys.partition_of(conversation, len(self.partitions))
+        return keys.partition_of(conversation, self.partitions)
 
-    async def load(self, conversation: str, as_of: tuple[str, int] | None = None) -> Log:
-        """The log as it is now, or any state at least as new as an incarnation and position."""
+    async def load(self, conversation: str, as_of: str | None = None) -> Log:
+        """The log as it is now, or any state that holds the entry `as_of`."""
         log = self._cached(conversation)
-        if as_of and log.incarnation == as_of[0] and log.position >= as_of[1]:
+        if as_of and as_of in log.recent:
             return log
         while True:
-            incarnation, entries = await self.entries(conversation, log.incarnation, log.position)
-            if incarnation != log.incarnation:
-                log = Log(conversation, incarnation)
-            state = fold(events_of(entries), log.state)
-            log = _grown(log, incarnation, entries, state)
+            incarnation, entries, follows = await self.page(conversation, log.incarnation, log.position, log.last)
+            log = log if follows else Log(conversation, incarnation)
+            log = _grown(log, incarnation, entries, fold(events_of(entries), log.state))
             if len(entries) < _PAGE:
                 return self._remember(log)
 
@@ -96,19 +116,15 @@ class Store:
         self, conversation: str, incarnation: str, after: int, most: int = _PAGE
     ) -> tuple[str, list[Entry]]:
         """The current incarnation and its entries after a position; from the start if it is not the one given."""
-        partition = self.partition(conversation)
-        head, rows = await self._read(
-            [partition.head(conversation), partition.log(conversation)], [incarnation, f"{after + 1}-0", most]
-        )
-        return head, [Entry.read(id_, dict(zip(row[::2], row[1::2], strict=True))) for id_, row in rows]
+        return (await self.page(conversation, incarnation, after, "", most))[:2]
 
     async def whole(self, conversation: str) -> list[Entry]:
-        """Every entry of one incarnation."""
+        """Every entry of one history."""
         incarnation, found = "", list[Entry]()
         while True:
-            current, page = await self.entries(conversation, incarnation, len(found))
-            found = [*found, *page] if current == incarnation else page
-            incarnation = current
+            last = found[-1].id if found else ""
+            incarnation, page, follows = await self.page(conversation, incarnation, len(found), last)
+            found = [*found, *page] if follows else page
             if len(page) < _PAGE:
                 return found
 
@@ -133,38 +149,78 @@ class Store:
                     return self._remember(grown)
                 log, fresh = await self.load(conversation), True
 
-    async def _try_append(self, log: Log, change: Change, by: Move | None) -> Log | None:
-        conversation, partition = log.conversation, self.partition(log.conversation)
-        state, entries, now, parent = log.state, [], time.time_ns() // 10**6, traceparent()
-        for position, event in enumerate(change.events, log.position + 1):
-            state = evolve(state, event)
-            entries.append(Entry.of(event, position=position, turn=len(state.turns) - 1, at=now, traceparent=parent))
-        grown = _grown(log, log.incarnation or secrets.token_hex(8), entries, state)
-        new_moves = set(moves(state)).difference(moves(log.state))
-        lanes = {(move.service, move.lane) for move in new_moves} - {(by.service, by.lane) if by else None}
-        writes: list[Write] = [
-            *(("XADD", partition.log(conversation), [f"{entry.position}-0", *entry.fields()]) for entry in entries),
-            *(self.wake(grown, service, lane) for service, lane in lanes),
-            *change.writes,
-        ]
-        new_ids = " ".join(keys.digest(event.id) for event in change.events if isinstance(event, TurnReceived))
-        names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
-        names += [partition.feed, partition.by_time]
-        arguments = [conversation, grown.incarnation, log.position, new_ids, *_flattened(writes, names)]
-        verdict = await self._append(names, arguments)
-        if verdict == "erased":
-            raise Erased("A turn with this id was erased, and cannot be sent again.")
-        if verdict != "ok":
-            return None
-        if not change.copied:
-            report(conversation, change.events, log.arrivals, now)
-        return grown
+    async def rewrite(self, log: Log, entries: Sequence[Entry], change: Change) -> bool:
+        """Replace all of `log` with the entries and then the change, unless it has moved on. For erasing and import."""
+        mark = new_mark()
+        marked = [entry.model_copy(update={"mark": mark}) for entry in entries]
+        start = _grown(Log(log.conversation), log.incarnation, marked, fold(events_of(marked)))
+        grown, added = _extended(start, change.events)
+        key = self.partition(log.conversation).log(log.conversation)
+        writes = [("DEL", key, []), *self._adding(grown, [*marked, *added], moves(grown.state)), *change.writes]
+        stored = await self._write(grown, log.last, writes, grown.state.ids.keys() - log.state.ids.keys())
+        await self.load(log.conversation)
+        return stored
 
     def wake(self, log: Log, service: str, lane: str) -> Write:
         """The write that puts a pointer to this log into a service's inbox."""
-        pointer = ["conversation", log.conversation, "incarnation", log.incarnation, "position", str(log.position)]
-        inbox = self.partition(log.conversation).inbox(service)
-        return ("XADD", inbox, ["*", *pointer, "lane", lane, "traceparent", traceparent()])
+        pointer = ["conversation", log.conversation, "last", log.last, "lane", lane, "traceparent", traceparent()]
+        return ("XADD", self.partition(log.conversation).inbox(service), ["*", *pointer])
+
+    async def page(
+        self, conversation: str, incarnation: str, after: int, last: str, most: int = _PAGE
+    ) -> tuple[str, list[Entry], bool]:
+        """As `entries`, and whether they follow on. They do not where the log no longer holds the entry `last`."""
+        partition = self.partition(conversation)
+        head, rows, follows = await self._read(
+            [partition.head(conversation), partition.log(conversation)], [incarnation, f"{after + 1}-0", most, last]
+        )
+        return head, [Entry.read(id_, dict(zip(row[::2], row[1::2], strict=True))) for id_, row in rows], bool(follows)
+
+    async def _try_append(self, log: Log, change: Change, by: Move | None) -> Log | None:
+        grown, entries = _extended(log, change.events)
+        before, own = moves(log.state), (by.service, by.lane) if by else None
+        due = [move for move in moves(grown.state) if move not in before and (move.service, move.lane) != own]
+        ids = [event.id for event in change.events if isinstance(event, TurnReceived)]
+        writes = [*self._adding(grown, entries, due), *change.writes]
+        if not await self._write(grown, log.last, writes, ids, self._backlog if change.new_work else 0):
+            return None
+        if not change.copied:
+            report(log.conversation, change.events, log.arrivals, entries[-1].at)
+        return grown
+
+    def _adding(self, log: Log, entries: Iterable[Entry], due: Iterable[Move]) -> list[Write]:
+        key = self.partition(log.conversation).log(log.conversation)
+        wakes = (self.wake(log, service, lane) for service, lane in {(move.service, move.lane) for move in due})
+        return [*(("XADD", key, [entry.id, *entry.fields()]) for entry in entries), *wakes]
+
+    async def _write(self, log: Log, after: str, writes: Iterable[Write], ids: Iterable[str], backlog: int = 0) -> bool:
+        """Whether the log still ended in the entry `after`, and so was written to."""
+        conversation, partition = log.conversation, self.partition(log.conversation)
+        names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
+        names += [partition.feed, partition.by_time, partition.inbox("probe")]
+        places = {name: place for place, name in enumerate(names, 1)}
+        request = {
+            "conversation": conversation,
+            "incarnation": log.incarnation,
+            "after": after,
+            "last": log.last,
+            "ids": list(map(keys.digest, ids)),
+            "backlog": backlog,
+            "writes": [
+                (verb, places.setdefault(key, len(places) + 1), [*map(str, rest)]) for verb, key, rest in writes
+            ],
+        }
+        verdict = await self._append(list(places), [to_json(request)])
+        if verdict == "erased":
+            raise Erased("A turn with this id was erased, and cannot be sent again.")
+        if verdict in ("overload", "full"):
+            REFUSED.labels(verdict).inc()
+            raise (
+                Overloaded("Too many turns are waiting, so this one was not stored. Send it again shortly.")
+                if verdict == "overload"
+                else Unavailable("Redis is nearly full, so this turn was not stored. Send it again once there is room.")
+            )
+        return bool(verdict == "ok")
 
     def _cached(self, conversation: str) -> Log:
         return self._cache.get(conversation) or Log(conversation)
@@ -172,7 +228,7 @@ class Store:
     def _remember(self, log: Log) -> Log:
         known = self._cache.pop(log.conversation, None)
         self._cached_bytes -= known.size if known else 0
-        if known and known.incarnation == log.incarnation and known.position > log.position:
+        if known and log.position and log.last in known.recent:
             log = known
         if log.position:
             self._cache[log.conversation] = log
@@ -182,18 +238,17 @@ class Store:
         return log
 
 
+def _extended(log: Log, events: Iterable[Event]) -> tuple[Log, list[Entry]]:
+    state, entries, now, parent, mark = log.state, [], time.time_ns() // 10**6, traceparent(), new_mark()
+    for position, event in enumerate(events, log.position + 1):
+        state = evolve(state, event)
+        entries.append(Entry.of(event, position, mark, len(state.turns) - 1, now, parent))
+    return _grown(log, log.incarnation or secrets.token_hex(8), entries, state), entries
+
+
 def _grown(log: Log, incarnation: str, entries: Sequence[Entry], state: State) -> Log:
     size = log.size + sum(len(entry.body) + 200 for entry in entries)
     arrived = (*log.arrivals.values(), *(entry for entry in entries if entry.type == TurnReceived.__name__))
     arrivals = {entry.turn: entry for entry in arrived if entry.turn not in state.results}
-    return Log(log.conversation, incarnation, log.position + len(entries), state, size, arrivals)
-
-
-def _flattened(writes: Iterable[Write], names: list[str]) -> list[str | int | float]:
-    """The writes as the script reads them. Their keys are added to `names`."""
-    flat: list[str | int | float] = []
-    for command, key, arguments in writes:
-        if key not in names:
-            names.append(key)
-        flat += [names.index(key) + 1, len(arguments), command, *arguments]
-    return flat
+    recent = (*log.recent, *(entry.id for entry in entries[-12:]))[-12:]
+    return Log(log.conversation, incarnation, log.position + len(entries), state, size, arrivals, recent)

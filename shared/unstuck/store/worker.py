@@ -64,7 +64,7 @@ class Service(ABC):
         """Append the change, unless the move has been voided or made by another worker."""
 
         def decide(now: Log) -> Change | None:
-            return change(now.state) if now.incarnation == log.incarnation and move in moves(now.state) else None
+            return change(now.state) if now.continues(log) and move in moves(now.state) else None
 
         return await self.store.commit(log.conversation, decide, move)
 
@@ -96,8 +96,7 @@ class Service(ABC):
         self._queued.add(key)
         async with lock:
             self._queued.discard(key)
-            as_of = (fields["incarnation"], int(fields["position"])) if current else None
-            log = await self.store.load(conversation, as_of)
+            log = await self.store.load(conversation, fields["last"] if current else None)
             while move := self._due(log, lane):
                 stage, began = _STAGES[type(move)], time.monotonic()
                 with span(f"{self.name} {stage}", _parent_of(move, log, parent), SpanKind.CONSUMER):

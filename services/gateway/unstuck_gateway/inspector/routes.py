@@ -61,7 +61,7 @@ async def _changes(caller: Caller) -> AsyncIterator[str]:
     """The conversations that changed, a few times a second. `more` stands for those that are not named."""
     changed, woken, feed = set[str](), asyncio.Event(), caller.backend.feed
 
-    def notice(conversation: str, _incarnation: str, _position: int) -> None:
+    def notice(conversation: str, _last: str) -> None:
         if len(changed) < _MOST_CHANGES:
             changed.add(conversation)
         woken.set()

@@ -1,0 +1,131 @@
+"""`unstuck export`, `import` and `forget`."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Annotated
+
+import typer
+
+from unstuck.errors import NotFound, UnstuckError
+from unstuck.settings import Settings, load_settings
+from unstuck.store import erase
+from unstuck.store.archive import Line, Link, SavedCatalog, SavedConversation, read_export
+from unstuck.store.exporting import export as exported
+from unstuck.store.importing import import_catalog, import_conversation, import_link
+from unstuck.wording import Wording
+from unstuck_cli.checking.files import lines_of
+from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
+from unstuck_cli.wiring import open_store
+
+_LEFT = {
+    "present": "already there",
+    "erased": "erased here and left out",
+    "different": "left out: their ids are in use",
+}
+
+
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    only: Annotated[list[str] | None, typer.Option("--conversation", help="Only this one; repeatable.")] = None,
+    config: Config = None,
+    data: Data = None,
+    redis: Redis = None,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Write the store as JSON Lines."""
+    settings = load_settings(config, data=data, redis=redis)
+    if file is None or str(file) == "-":
+        return asyncio.run(_export(settings, only or [], sys.stdout.buffer))
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".unstuck-") as folder:
+            with (draft := Path(folder, "draft")).open("wb") as written:
+                draft.chmod(0o600)
+                asyncio.run(_export(settings, only or [], written))
+                os.fsync(written.fileno())
+            draft.replace(file)  # the last export stands until this one is whole
+    except OSError as error:
+        raise UnstuckError(f"{file} cannot be written: {error.strerror}.") from None
+    return None
+
+
+def import_(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard input.")] = None,
+    config: Config = None,
+    data: Data = None,
+    redis: Redis = None,
+    as_json: Json = False,
+) -> None:
+    """Add an export's conversations to the store. No skill is run again. Exit 1 if an id is in use."""
+    settings, name = load_settings(config, data=data, redis=redis), str(file or "The input")
+    with ExitStack() as stack:
+        # It is read twice, and a pipe cannot be.
+        copy = stack.enter_context(tempfile.TemporaryFile())
+        try:
+            source = sys.stdin.buffer if file is None or name == "-" else stack.enter_context(file.open("rb"))
+            shutil.copyfileobj(source, copy)
+        except OSError as error:
+            raise UnstuckError(f"{name} cannot be read: {error.strerror}.") from None
+        for _ in read_export(lines_of(copy, name), name):
+            pass
+        done = asyncio.run(_import(settings, read_export(lines_of(copy, name), name)))
+    if as_json:
+        print_json(done)
+    else:
+        print(f"Conversations imported: {len(done['imported'])}.")
+        for verdict in (each for each in _LEFT if done[each]):
+            print(f"{len(done[verdict])} {_LEFT[verdict]}: {', '.join(done[verdict][:5])}")
+    raise typer.Exit(1 if done["different"] else 0)
+
+
+def forget(
+    name: Annotated[str, typer.Argument(metavar="ID", help="A conversation's id, or with --author a person's.")],
+    author: Annotated[bool, typer.Option("--author", help="Erase all of this person's words.")] = False,
+    config: Config = None,
+    data: Data = None,
+    redis: Redis = None,
+    as_json: Json = False,
+) -> None:
+    """Erase a conversation, or a person's words, with every copy."""
+    erased, cut = asyncio.run(_forget(load_settings(config, data=data, redis=redis), name, author))
+    if not (erased or cut):
+        what = f"nothing by the author {name}" if author else f"no conversation {name}"
+        raise NotFound(f"There is {what} in this store. Check --data or --redis.")
+    if as_json:
+        return print_json({"erased": erased, "redacted": cut})
+    shared = f" Shared ones that their words were cut from: {len(cut)}." if cut else ""
+    return print(f"Conversations erased: {len(erased)}.{shared}")
+
+
+async def _export(settings: Settings, only: list[str], to: IO[bytes]) -> None:
+    async with open_store(settings) as store:
+        async for line in exported(store, only):
+            to.write(line.model_dump_json().encode() + b"\n")
+    to.flush()
+
+
+async def _import(settings: Settings, lines: Iterable[Line]) -> dict[str, list[str]]:
+    done: dict[str, list[str]] = {verdict: [] for verdict in ("imported", *_LEFT)}
+    wording = Wording(settings.wording)
+    async with open_store(settings) as store:
+        for line in lines:
+            match line:
+                case SavedCatalog():
+                    await import_catalog(store, line)
+                case SavedConversation():
+                    done[await import_conversation(store, line, wording)].append(line.id)
+                case Link():
+                    await import_link(store, line)
+    return done
+
+
+async def _forget(settings: Settings, name: str, author: bool) -> tuple[list[str], list[str]]:
+    async with open_store(settings) as store:
+        done = await erase.forget(store, name) if author else ([name] if await erase.erase(store, name) else [], [])
+        await erase.scrub(store)
+        return done
