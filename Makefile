@@ -1,9 +1,10 @@
 PYTHON ?= python3
 DATA ?= evals
+ROUTING ?= evals/routing/helpdesk
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: chat test lint eval setup lock
+.PHONY: chat test lint eval bench chaos setup lock
 
 chat: $(READY)
 	@$(BIN)/unstuck chat
@@ -25,7 +26,18 @@ eval: $(READY)
 		printf '%-20s %-14s ' "$$(basename "$$set" .jsonl)" replies; \
 		$(BIN)/unstuck eval replies "$$set" || exit 1; done
 
+bench: .venv/peers/ready
+	$(BIN)/python -m bench.speed --routing $(ROUTING)
+
+chaos: $(READY)
+	$(BIN)/python -m bench.chaos
+
 setup: $(READY)
+
+.venv/peers/ready: bench/peers/requirements.txt $(READY)
+	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/peers
+	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/peers/bin/python -r $<
+	@touch $@
 
 # uv is many times quicker. pip takes over where only pip is set up for the local package index.
 $(READY): pyproject.toml requirements.txt
@@ -40,3 +52,5 @@ $(READY): pyproject.toml requirements.txt
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --group dev -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		bench/peers/requirements.in -o bench/peers/requirements.txt

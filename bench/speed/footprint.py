@@ -1,0 +1,63 @@
+"""Each service's memory, the bytes that a turn stores, and the time from start to the first round."""
+
+import asyncio
+import secrets
+import subprocess
+import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+
+import psutil
+from redis.asyncio import Redis
+
+from bench.speed.rig import FREE, UNSTUCK, served
+from bench.speed.throughput import turns_a_second
+from unstuck.store.address import embedded_url
+from unstuck_cli.wiring import SERVICES
+
+_TALK = (
+    ('/probe Something feels off with my laptop. Saves fail with "no space left".', "round"),
+    ("Also, the intranet vanishes every few minutes when I work from home.", "round"),
+    ("It's the disk one.", "recognized"),
+)
+
+
+def _megabytes(process: subprocess.Popen[bytes]) -> str:
+    return f"{psutil.Process(process.pid).memory_info().rss / 1e6:.0f}"
+
+
+async def footprint() -> AsyncIterator[str]:
+    began = time.perf_counter()
+    async with served(UNSTUCK) as ours, Redis.from_url(embedded_url(ours.folder), protocol=2) as redis:
+        await ours.say(_TALK[0][0])
+        yield f"From start to the first round: {time.perf_counter() - began:.1f} s"
+
+        async def talk(times: int) -> None:
+            for name in (secrets.token_hex(8) for _ in range(times)):
+                for text, outcome in _TALK:
+                    await ours.say(
+                        text.replace(".", f", {secrets.randbelow(900)} times.", outcome == "round"), name, outcome
+                    )
+
+        before, began = (await redis.info("memory"))["used_memory"], time.perf_counter()
+        await asyncio.gather(*(talk(50) for _ in range(8)))
+        yield f"Turns a second with the local judge: {1200 / (time.perf_counter() - began):.0f}"
+        yield f"Bytes in Redis for a turn sent: {((await redis.info('memory'))['used_memory'] - before) / 1200:,.0f}"
+        apart = {name: _alone(name, ours.folder) for name in SERVICES}
+        with ExitStack() as stack:
+            for process in apart.values():
+                stack.callback(process.wait)
+                stack.callback(process.terminate)
+            await asyncio.sleep(12)
+            await talk(50)
+            sizes = ", ".join(f"{name} {_megabytes(process)}" for name, process in apart.items())
+        yield f"Resident MB: {sizes}, all in one {_megabytes(ours.process)}"
+    async with served(FREE) as ours:
+        sizes = ", ".join([_megabytes(ours.process) for _ in range(4) if await turns_a_second(ours, 40)])
+        yield f"Resident MB after each 6,000 turns, with the free judge: {sizes}"
+
+
+def _alone(service: str, folder: object) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [*(each.format(port=0, folder=folder) for each in UNSTUCK), service], stderr=subprocess.DEVNULL
+    )
