@@ -13,7 +13,7 @@ from unstuck.contract.events import Event, RoundShown, SituationRecognized, Turn
 from unstuck.contract.fold import fold
 from unstuck.contract.rounds import Round
 from unstuck.contract.turns import Turn
-from unstuck.settings import Deliver, Settings, load_settings
+from unstuck.settings import Settings, load_settings
 from unstuck.store.entries import events_of
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import Conversation, read_script
@@ -23,7 +23,7 @@ from unstuck_cli.wiring import open_store, read_catalog
 
 def main(config: Path, tests: Path) -> None:
     script = read_script(tests)
-    settings = load_settings(config, skills=script.skills).model_copy(update={"deliver": {"*": Deliver(via="caller")}})
+    settings = load_settings(config, skills=script.skills)
     skills, counts, seconds = set(read_catalog(settings).candidates), Counter[str](), []
     with throwaway(settings) as isolated, private_backend(isolated) as client:
         for number, conversation in enumerate(script.conversations):

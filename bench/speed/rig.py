@@ -50,7 +50,7 @@ class Served:
 
 @asynccontextmanager
 async def served(command: Sequence[object], **variables: str) -> AsyncIterator[Served]:
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
+    with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile() as log:
         port = free_port()
         arguments = [str(each).format(port=port, folder=folder) for each in command]
         process = await asyncio.to_thread(subprocess.Popen, arguments, stderr=log, env=os.environ | variables)

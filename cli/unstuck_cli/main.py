@@ -11,6 +11,7 @@ from redis.exceptions import RedisError
 from unstuck.errors import UnstuckError
 from unstuck.markdown import printable
 from unstuck_cli.commands import audit, catalog, chat, dead_letters, evaluate, explain, serve, store, test
+from unstuck_evolve import commands as evolve
 
 app = typer.Typer(
     help="Shows readings of what may be stuck, and runs a skill only when the person takes one.",
@@ -26,6 +27,7 @@ for name, operation in {"export": store.export, "import": store.import_, "forget
 app.add_typer(audit.app, name="audit")
 app.add_typer(catalog.app, name="catalog")
 app.add_typer(evaluate.app, name="eval")
+app.add_typer(evolve.app, name="evolve")
 
 
 def main() -> None:

@@ -17,13 +17,13 @@ from unstuck_cli.wiring import SERVICES, open_store, running
 
 
 @contextmanager
-def private_backend(settings: Settings) -> Iterator[Client]:
+def private_backend(settings: Settings, seed: int | None = None) -> Iterator[Client]:
     token = secrets.token_urlsafe()
     key = Key.model_validate({"name": "terminal", "token": token, "scope": "operator"})
     own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(running(own, (*SERVICES, "observer"), public=False)) as url,
+        portal.wrap_async_context_manager(running(own, (*SERVICES, "observer"), public=False, seed=seed)) as url,
         Client(str(url), token=token, timeout=3600) as client,
     ):
         yield client
@@ -31,9 +31,10 @@ def private_backend(settings: Settings) -> Iterator[Client]:
 
 @contextmanager
 def throwaway(settings: Settings) -> Iterator[Settings]:
-    """The same settings on an empty store that is gone afterwards."""
+    """The same settings on an empty store that is gone afterwards, delivering to no real skill."""
+    deliver = {name: settings.delivery(name).model_copy(update={"via": "caller"}) for name in ("*", *settings.deliver)}
     with tempfile.TemporaryDirectory(prefix="unstuck-") as folder, embedded(Path(folder), durable=False) as url:
-        yield settings.model_copy(update={"redis": url})
+        yield settings.model_copy(update={"redis": url, "deliver": deliver})
 
 
 def in_use(settings: Settings) -> bool:

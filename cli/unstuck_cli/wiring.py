@@ -95,7 +95,12 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
 
 @asynccontextmanager
 async def running(
-    settings: Settings, names: Collection[str] = SERVICES, judge: "Judge | None" = None, *, public: bool = True
+    settings: Settings,
+    names: Collection[str] = SERVICES,
+    judge: "Judge | None" = None,
+    *,
+    public: bool = True,
+    seed: int | None = None,
 ) -> AsyncIterator[str | None]:
     """Run the named services, and give the gateway's URL if it is among them. What fails fast is tried first."""
     async with AsyncExitStack() as stack:
@@ -128,7 +133,7 @@ async def running(
             await stack.enter_async_context(background(keep_house(store, settings.retention)))
         if "probe" in names:
             await stack.enter_async_context(
-                Probe(store, wording, settings, judge or make_judge(settings, model)).running()
+                Probe(store, wording, settings, judge or make_judge(settings, model), seed).running()
             )
         if "slack" in names:
             from unstuck_slack.app import slack

@@ -15,6 +15,10 @@ from unstuck_cli.checking.script import Conversation, Said
 class Verdict:
     name: str
     failure: str | None = None
+    unmet: tuple[str, ...] = ()
+    """The keys of `expect` that did not hold."""
+    result: Result | None = None
+    """Of the turn that was not as expected. None if that turn was refused."""
 
 
 def run_all(client: Client, conversations: Sequence[Conversation], at_once: int = 4) -> list[Verdict]:
@@ -26,6 +30,7 @@ def run_one(client: Client, conversation: Conversation, under: str | None = None
     """Stop at the first turn that is not as expected."""
     conversation_id, last = under or f"test-{secrets.token_hex(8)}", None
     for number, said in enumerate(conversation.turns, 1):
+        where = f"turn {number}, {said.say[:80]!r}"
         try:
             result = client.send(
                 conversation_id,
@@ -35,16 +40,18 @@ def run_one(client: Client, conversation: Conversation, under: str | None = None
                 seen=said.seen,
                 attachments=said.attach,
             )
-            problems = list(_unmet(said, result, last, client, conversation_id))
+            unmet = dict(_unmet(said, result, last, client, conversation_id))
         except UnstuckError as error:
-            problems = [str(error)]
-        if problems:
-            return Verdict(conversation.name, f"turn {number}, {said.say[:80]!r}: {'; '.join(problems)}")
+            return Verdict(conversation.name, f"{where}: {error}")
+        if unmet:
+            return Verdict(conversation.name, f"{where}: {'; '.join(unmet.values())}", tuple(unmet), result)
         last = result.round or last
     return Verdict(conversation.name)
 
 
-def _unmet(said: Said, result: Result, last: Round | None, client: Client, conversation: str) -> Iterator[str]:
+def _unmet(
+    said: Said, result: Result, last: Round | None, client: Client, conversation: str
+) -> Iterator[tuple[str, str]]:
     shown, found = result.round, result.recognition
     skills = [line.skill for line in shown.lines] if shown else []
     for key, wanted in said.expect.stated().items():
@@ -82,7 +89,7 @@ def _unmet(said: Said, result: Result, last: Round | None, client: Client, conve
                 got = sorted({turn.seen_by(said.author).origin.value for turn in cited})
                 met = wanted in got
         if not met:
-            yield f"expected {key}: {wanted}, got {got}"
+            yield key, f"expected {key}: {wanted}, got {got}"
 
 
 def _situation_at(last: Round | None, position: int) -> str | None:

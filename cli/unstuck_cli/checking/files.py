@@ -22,14 +22,14 @@ def read_yaml(path: Path, model: type[M]) -> M:
         raise UnstuckError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
 
-def read_lines(path: Path, model: type[M]) -> list[M]:
+def read_lines(path: Path, model: type[M], *, may_be_empty: bool = False) -> list[M]:
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             rows += [_validated(json.loads(line), model, f"{path}:{number}")] if line.strip() else []
         except (ValueError, RecursionError) as error:
             raise UnstuckError(f"{path}:{number} is not valid JSON: {error}.") from None
-    if not rows:
+    if not (rows or may_be_empty):
         raise UnstuckError(f"{path} holds no cases.")
     return rows
 

@@ -24,15 +24,17 @@ def test(
     """Run conversation tests on a throwaway store, delivering to no real skill. Exit 1 if any fails."""
     settings = load_settings(config, skills=skills, activation=activation, model=model)
     scripts = [(path, read_script(path)) for path in files]
-    deliver = {name: settings.delivery(name).model_copy(update={"via": "caller"}) for name in ("*", *settings.deliver)}
     at_once, results = min(4, settings.model.in_flight if settings.model else 4), []
     for path, script in scripts:
-        own = settings.model_copy(update={"skills": skills or script.skills or settings.skills, "deliver": deliver})
+        own = settings.model_copy(update={"skills": skills or script.skills or settings.skills})
         with throwaway(own) as isolated, private_backend(isolated) as client:
             results += [(path, verdict) for verdict in run_all(client, script.conversations, at_once)]
     failed = sum(verdict.failure is not None for _, verdict in results)
     if as_json:
-        rows = [{"file": str(path), "passed": not each.failure, **vars(each)} for path, each in results]
+        rows = [
+            {"file": str(path), "passed": not each.failure, "name": each.name, "failure": each.failure}
+            for path, each in results
+        ]
         print_json({"passed": len(results) - failed, "failed": failed, "conversations": rows})
     else:
         for path, each in results:

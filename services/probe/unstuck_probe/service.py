@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import random
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -38,8 +38,12 @@ _NO_SKILLS = Catalog.of([])
 class Probe(Service):
     name = "probe"
 
-    def __init__(self, store: Store, wording: Wording, settings: Settings, judge: Judge) -> None:
+    def __init__(self, store: Store, wording: Wording, settings: Settings, judge: Judge, seed: int | None) -> None:
+        """With a seed, rounds of one length are all shuffled alike, so that two runs can be compared."""
         super().__init__(store, wording)
+        self._shuffle: Callable[[list[int]], None] = (
+            random.shuffle if seed is None else lambda slots: random.Random(seed).shuffle(slots)
+        )
         self._settings, self._judge = settings, judge
         self._voice, self._catalogs = Voice(wording), Catalogs(store.redis)
 
@@ -133,7 +137,7 @@ class Probe(Service):
             return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice, answer)]))
         drawn = await self._judge.draw(scene)
         return await self.commit(
-            log, move, lambda now: Change([drawn_round(now, read, scene, drawn, self._voice, random.shuffle)])
+            log, move, lambda now: Change([drawn_round(now, read, scene, drawn, self._voice, self._shuffle)])
         )
 
     async def _current_catalog(self) -> Catalog:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from unstuck.contract.readings import Drawing, Judgment, Reading
@@ -44,10 +44,13 @@ class LocalJudge:
         return None
 
     def understands(self, scene: Scene) -> bool:
-        """Whether the person writes English, going by how many of their recent words the encoder knows whole."""
-        own = [turn.text[:500] for turn in scene.turns[-20:] if turn.origin is Origin.PERSON]
-        words = _WORD.findall(" ".join(own).casefold())
-        return sum(word in shared_encoder().vocabulary for word in words) >= _ENGLISH * len(words)
+        return is_english(turn.text for turn in scene.turns[-20:] if turn.origin is Origin.PERSON)
+
+
+def is_english(texts: Iterable[str], share: float = _ENGLISH) -> bool:
+    """Going by the share of their words that the encoder knows whole."""
+    words = _WORD.findall(" ".join(text[:500] for text in texts).casefold())
+    return sum(word in shared_encoder().vocabulary for word in words) >= share * len(words)
 
 
 async def _judged(judge: Callable[[Scene], T], scene: Scene) -> tuple[T, Judgment]:

@@ -1,0 +1,124 @@
+"""A skill as it is and as it would be: both as entries, and as the bytes of its file."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from unstuck.contract.skills import SkillEntry
+from unstuck.errors import UnstuckError
+from unstuck.text import decode, encode_like
+from unstuck_catalog.edits import edited
+from unstuck_catalog.fields import KEYS, Pairs, field_of
+from unstuck_catalog.finding import text_of
+from unstuck_catalog.sources import Loaded, read
+
+TEXT_FIELDS = ("description", "situation", "rules_out", "end", "examples", "body")
+OTHER_KEYS = "other front matter"
+
+
+@dataclass(frozen=True)
+class Change:
+    before: SkillEntry
+    after: SkillEntry
+    other_keys: bool = False
+    """Front matter that Unstuck does not read, such as `allowed-tools`, differs too."""
+
+    @property
+    def fields(self) -> list[str]:
+        changed = [name for name, value in self.before if value != getattr(self.after, name)]
+        return changed + [OTHER_KEYS] * self.other_keys
+
+    @property
+    def growth(self) -> int:
+        """In characters."""
+        return len(text_in(self.after)) - len(text_in(self.before))
+
+    @property
+    def summary(self) -> str:
+        names = ", ".join(KEYS.get(name, name) for name in self.fields)
+        return f"{names} changed, {self.growth:+} characters" if names else "nothing changed"
+
+    @property
+    def diff(self) -> str:
+        old, new = (_as_markdown(skill).splitlines(keepends=True) for skill in (self.before, self.after))
+        return "".join(difflib.unified_diff(old, new, "incumbent", "candidate", n=1))
+
+
+@dataclass(frozen=True)
+class Incumbent:
+    skill: SkillEntry
+    file: Path
+    content: bytes
+
+    @classmethod
+    def among(cls, loaded: Loaded, name: str) -> "Incumbent":
+        if name not in loaded.skills:
+            meant = "".join(f" Did you mean {it}?" for it in difflib.get_close_matches(name, loaded.skills, 1))
+            raise UnstuckError(f"There is no skill named {name} in the catalog.{meant or ' Check --skills.'}")
+        return cls(loaded.skills[name], loaded.files[name], bytes_of(loaded.files[name]))
+
+    @property
+    def _has_own_file(self) -> bool:
+        return self.file.suffix.lower() == ".md"
+
+    def drafted(self, after: SkillEntry) -> bytes:
+        """A candidate's SKILL.md."""
+        return self._edited(after) if self._has_own_file else _as_markdown(after).encode()
+
+    def against(self, candidate: Path) -> tuple[Change, bytes]:
+        """What the candidate changes, and what the skill's file would then hold."""
+        try:
+            text_of(candidate)
+            content = bytes_of(candidate)
+            # Read where it would stand, since a skill that states no name takes its folder's.
+            place = self.file if self._has_own_file else Path(self.skill.name, "SKILL.md")
+            ((record, after),) = read(place, decode(content))
+            if isinstance(after, UnstuckError):
+                raise after
+        except UnstuckError as error:
+            raise UnstuckError(f"The candidate {candidate} is no skill: {error}.") from None
+        if not self._has_own_file:
+            return Change(self.skill, after), self._edited(after)
+        ((own, _),) = read(self.file, decode(self.content))
+        return Change(self.skill, after, _unread(own.value) != _unread(record.value)), content
+
+    def _edited(self, after: SkillEntry) -> bytes:
+        return encode_like(self.content, edited(self.file, decode(self.content), self.skill, after))
+
+
+def text_in(skill: SkillEntry) -> str:
+    parts = (skill.description, skill.situation, skill.rules_out, skill.end, *skill.examples, skill.body)
+    return "\n".join(filter(None, parts))
+
+
+def bytes_of(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UnstuckError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _unread(fields: object) -> list[str]:
+    pairs = fields if isinstance(fields, Pairs) else Pairs()
+    under = [each for key, value in pairs if field_of(key) == "metadata" for each in _unread(value)]
+    return sorted([*(repr(pair) for pair in pairs if not field_of(pair[0])), *under])
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _as_markdown(skill: SkillEntry) -> str:
+    examples = list(skill.examples) if any("\n" in each for each in skill.examples) else "\n".join(skill.examples)
+    sharpening = {"situation": skill.situation, "rules-out": skill.rules_out, "end": skill.end, "examples": examples}
+    head: dict[str, object] = {"name": skill.name, "description": skill.description}
+    head |= {} if skill.invocable else {"user-invocable": False}
+    head |= {"metadata": given} if (given := {key: value for key, value in sharpening.items() if value}) else {}
+    front = yaml.dump(head, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+    return f"---\n{front}---\n" + (f"\n{skill.body}\n" if skill.body else "")

@@ -1,0 +1,212 @@
+"""`unstuck evolve`."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import RootModel
+
+from unstuck.contract.skills import Catalog
+from unstuck.errors import UnstuckError
+from unstuck.markdown import printable
+from unstuck.settings import Settings, load_settings
+from unstuck_catalog.sources import Loaded, load
+from unstuck_cli.checking.files import read_yaml
+from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, print_json
+from unstuck_cli.wiring import DEMO_SKILLS, load_skills, make_model
+from unstuck_evolve import promotion, questions, report
+from unstuck_evolve.cases import read_slice, read_slices
+from unstuck_evolve.change import Change, Incumbent
+from unstuck_evolve.contract import Decision, Owner, read_contract
+from unstuck_evolve.diagnosis import owner_of
+from unstuck_evolve.dialogue import Operator
+from unstuck_evolve.gate import evaluate
+from unstuck_evolve.ledger import Entry, Ledger
+from unstuck_evolve.proposal import Proposal
+from unstuck_evolve.start import Start
+from unstuck_evolve.trials import trials_with
+
+Skill = Annotated[str, typer.Argument(help="A skill's name.")]
+ContractFile = Annotated[Path, typer.Argument(metavar="CONTRACT", help="A confirmed change contract.")]
+Data = Annotated[Path | None, typer.Option(help="The folder that holds the ledger. Default: your data folder.")]
+
+app = typer.Typer(help="Change a skill's text, only on evidence.", no_args_is_help=True)
+
+
+@app.command()
+def start(
+    skill: Skill,
+    cases: Annotated[list[Path], typer.Option(help="Routing cases, conversation tests or an export; repeatable.")],
+    answers: Annotated[Path | None, typer.Option(help="A YAML file of answers, by the questions' keys.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The contract's folder. Default: evolve-SKILL.")] = None,
+    config: Config = None,
+    skills: Skills = None,
+    data: Data = None,
+    activation: Activation = None,
+    model: ModelName = None,
+    as_json: Json = False,
+) -> None:
+    """Find out whose fault the failing cases are. If it is the skill's, agree on a change contract."""
+    settings = load_settings(config, skills=skills, data=data, activation=activation, model=model)
+    prepared, loaded = _prepared(answers), load(settings.skills or [DEMO_SKILLS])
+    talk = sys.stderr if as_json else sys.stdout
+
+    def listen(prompt: str) -> str:
+        print(prompt, end="", file=talk, flush=True)
+        return input()
+
+    session = Start(skill, Operator(prepared, lambda text: print(printable(text), file=talk), listen))
+    with trials_with(settings) as trials:
+        findings = session.investigate(cases, loaded, trials)
+    session.report(findings, owner := owner_of(findings))
+    contract = None
+    if owner.instead:
+        evidence = dict.fromkeys(each.evidence for each in findings if each.owner is owner)
+        request = f"{len(findings)} cases from {', '.join(map(str, cases))}"
+        Ledger(settings.data).append(_no_edit(skill, owner, loaded, list(evidence)[:5], request=request))
+        session.operator.say(f"{owner.instead} is in the ledger.")
+    else:
+        folder = out or Path("evolve-" + re.sub(r"[^\w.-]+", "-", skill))
+        contract = session.agree(findings, folder, {key: answers.parent for key in prepared if answers})
+        session.operator.say(f"\nNext: unstuck evolve propose {contract}" if contract else "\nNo contract is written.")
+    if as_json:
+        found = [{"case": each.case.name, "owner": each.owner, "evidence": each.evidence} for each in findings]
+        result = {"skill": skill, "failure_owner": owner, "decision": owner.instead, "action": owner.action}
+        print_json(result | {"contract": contract and str(contract), "findings": found})
+
+
+@app.command()
+def propose(
+    path: ContractFile,
+    out: Annotated[Path | None, typer.Option(help="Default: candidate.md, beside the contract.")] = None,
+    config: Config = None,
+    skills: Skills = None,
+    data: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    activation: Activation = None,
+    model: ModelName = None,
+    as_json: Json = False,
+) -> None:
+    """Draft the smallest edit that repairs the source cases. The skill itself is not changed."""
+    settings, contract = load_settings(config, skills=skills, activation=activation, model=model), read_contract(path)
+    if (owner := contract.failure_owner).instead:
+        raise UnstuckError(f"The failure's owner is {owner}, so no edit is drafted. {owner.action}")
+    if not (source := read_slice(contract.cases.source, path.parent)):
+        raise UnstuckError(f"{path} has no source case. Name a file of them under `cases`.")
+    loaded, out = load_skills(settings), out or path.with_name("candidate.md")
+    incumbent, drafter = Incumbent.among(loaded, contract.skill_name), make_model(settings)
+    with trials_with(settings) as trials:
+        proposal = Proposal(contract, Catalog.of(loaded.skills.values()), source, trials)
+        change = Change(incumbent.skill, proposal.by_model(drafter) if drafter else proposal.from_cases())
+        repaired = proposal.repaired(change.after)
+    content = incumbent.drafted(change.after)
+    try:
+        if out.exists() and out.read_bytes() != content:
+            raise UnstuckError(f"{out} holds another draft, and is left as it is. Delete it, or use --out.")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(content)
+    except OSError as error:
+        raise UnstuckError(f"{out} cannot be written: {error.strerror}.") from None
+    if as_json:
+        counts = {"source_cases": len(source), "repaired": repaired}
+        return print_json({"candidate": str(out), "change": change.summary, "diff": change.diff, **counts})
+    passing = f"{change.summary}. {repaired} of {len(source)} source cases pass."
+    return print(printable(f"{change.diff}\n{passing}\nNext: unstuck evolve gate {path} --candidate {out}"))
+
+
+@app.command()
+def gate(
+    path: ContractFile,
+    candidate: Annotated[Path, typer.Option(help="The skill as it would be, in the format of SKILL.md.")],
+    promote: Annotated[bool, typer.Option("--promote", help="Replace the skill, if it is accepted.")] = False,
+    config: Config = None,
+    skills: Skills = None,
+    data: Data = None,
+    activation: Activation = None,
+    model: ModelName = None,
+    as_json: Json = False,
+) -> None:
+    """Compare the candidate with the skill on the contract's four slices. Exit 1 unless it is accepted."""
+    settings = load_settings(config, skills=skills, data=data, activation=activation, model=model)
+    if promote and not settings.skills:
+        raise UnstuckError("The demo skills are part of the package. Name skills of your own with --skills.")
+    contract, book, loaded = read_contract(path), Ledger(settings.data), load_skills(settings)
+    name, owner = contract.skill_name, contract.failure_owner
+    origin: dict[str, Any] = {"request": contract.problem.observed_behavior, "contract": str(path.resolve())}
+    if owner.instead:
+        entry = book.append(_no_edit(name, owner, loaded, [f"The failure's owner is {owner}."], **origin))
+    else:
+        slices, incumbent = read_slices(contract, path.parent), Incumbent.among(loaded, name)
+        change, content = incumbent.against(candidate)
+        with trials_with(settings) as trials:
+            ruling, found = evaluate(contract, slices, Catalog.of(loaded.skills.values()), change, trials)
+        tried = {it.diff for it in book.entries() if (it.evaluation or {}).get("target_id") == found.target_id}
+        if others := len(tried - {change.diff}):
+            found.notes.append(f"Other candidates tried on these target cases: {others}. Each adds a chance of α.")
+        entry = Entry(
+            skill=name,
+            decision=ruling.decision,
+            reasons=ruling.reasons,
+            failure_owner=owner,
+            file=str(incumbent.file.resolve()),
+            change=change.summary,
+            scope=contract.proposed_change.minimal_scope,
+            diff=change.diff,
+            evaluation=found.model_dump(mode="json"),
+            **origin,
+        )
+        promoting = promote and ruling.decision is Decision.ACCEPTED
+        entry = promotion.promote(book, entry, incumbent, content) if promoting else book.append(entry)
+    _print(entry, as_json)
+    raise typer.Exit(0 if entry.decision is Decision.ACCEPTED else 1)
+
+
+@app.command()
+def ledger(config: Config = None, skills: Skills = None, data: Data = None, as_json: Json = False) -> None:
+    """Every decision so far, oldest first."""
+    entries = list(_entries(load_settings(config, skills=skills, data=data)))
+    if as_json:
+        return print_json([entry.model_dump(mode="json") for entry in entries])
+    return print(printable("\n".join(map(report.in_a_line, entries))) or "The ledger is empty.")
+
+
+@app.command()
+def rollback(
+    skill: Skill, config: Config = None, skills: Skills = None, data: Data = None, as_json: Json = False
+) -> None:
+    """Restore the skill as it was before its latest promotion."""
+    settings = load_settings(config, skills=skills, data=data)
+    _print(promotion.roll_back(Ledger(settings.data), _entries(settings), skill), as_json)
+
+
+def _entries(settings: Settings) -> Iterator[Entry]:
+    """One data folder may serve several catalogs. With skills named, the others' entries are left out."""
+    sources = [source.resolve() for source in settings.skills]
+    sources += [file.resolve() for file in load(settings.skills).files.values()]  # links may lead out of a source
+    for entry in Ledger(settings.data).entries():
+        if not (sources and entry.file) or any(map(Path(entry.file).is_relative_to, sources)):
+            yield entry
+
+
+def _prepared(answers: Path | None) -> dict[str, Any]:
+    prepared = read_yaml(answers, RootModel[dict[str, Any]]).root if answers else {}
+    keys = [it.key for it in (questions.untaken(0), *questions.about_the_change({}), questions.CONFIRM)]
+    if unknown := [key for key in prepared if key not in keys]:
+        raise UnstuckError(f"{answers} answers `{unknown[0]}`, which is no question. They are: {', '.join(keys)}.")
+    return prepared
+
+
+def _no_edit(skill: str, owner: Owner, loaded: Loaded, evidence: list[str], **origin: Any) -> Entry:
+    assert owner.instead
+    file = str(loaded.files[skill].resolve()) if skill in loaded.files else None
+    reasons = [*evidence, owner.action]
+    return Entry(skill=skill, decision=owner.instead, reasons=reasons, failure_owner=owner, file=file, **origin)
+
+
+def _print(entry: Entry, as_json: bool) -> None:
+    if as_json:
+        print_json(entry.model_dump(mode="json"))
+    else:
+        print(printable("\n".join(report.in_full(entry))))
