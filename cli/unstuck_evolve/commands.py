@@ -56,7 +56,10 @@ def start(
 
     def listen(prompt: str) -> str:
         print(prompt, end="", file=talk, flush=True)
-        return input()
+        typed = input()
+        if not sys.stdin.isatty():
+            print(printable(typed), file=talk)
+        return typed
 
     session = Start(skill, Operator(prepared, lambda text: print(printable(text), file=talk), listen))
     with trials_with(settings) as trials:

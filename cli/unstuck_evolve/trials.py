@@ -61,7 +61,7 @@ class Trials:
         """As `run`, for a comparison: a case that got no judgment must count for neither side."""
         found = self.run(catalog, cases)
         for case, trial in found.items():
-            if trial.outcome in (None, Outcome.FAILED):
+            if not trial.passed and trial.outcome in (None, Outcome.FAILED):
                 raise UnstuckError(f"Nothing is decided, since {case.name[:80]!r} was not judged: {trial.failure}")
         return found
 

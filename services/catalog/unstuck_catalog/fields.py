@@ -109,7 +109,10 @@ def near_misses(record: Record) -> Iterator[tuple[str, str]]:
     """Each ignored key that looks like a slip for a field, with that field's key."""
     top = record.value if isinstance(record.value, Pairs) else Pairs()
     under = [pair for key, value in top if field_of(key) == "metadata" and isinstance(value, Pairs) for pair in value]
-    yield from ((key, meant) for key, _ in (*top, *under) if not field_of(key) and (meant := _nearest(key)))
+    keys = [key for key, _ in (*top, *under)]
+    present = set(map(field_of, keys))
+    misses = ((key, _nearest(key)) for key in keys if not field_of(key))
+    yield from ((key, meant) for key, meant in misses if meant and field_of(meant) not in present)
 
 
 @lru_cache(1024)
