@@ -1,6 +1,7 @@
 """`unstuck serve`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import Collection
@@ -54,6 +55,9 @@ def serve(
 
 async def _until_signalled(settings: Settings, services: Collection[str]) -> None:
     async with running(settings, services) as url:
+        # Left alone, the collector spends a fifth of the time walking modules and cached states.
+        gc.freeze()
+        gc.set_threshold(50_000, 10, 10)
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)

@@ -12,6 +12,7 @@ from unstuck.contract.events import CatalogPinned
 from unstuck.contract.moves import Move, Pin
 from unstuck.contract.skills import Catalog
 from unstuck.store import keys
+from unstuck.store.batching import shared
 from unstuck.store.catalogs import Catalogs
 from unstuck.store.log import Change, Log, Store
 from unstuck.store.presence import running_services
@@ -34,6 +35,7 @@ class CatalogService(Service):
         self._sources, self._loaded = list(sources), loaded
         self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), Catalogs(store.redis)
         self._publishing = asyncio.Lock()
+        self._stored_version = shared(self._store_if_lost)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -46,7 +48,7 @@ class CatalogService(Service):
         pinned = CatalogPinned(person=move.person, answers=move.answers, version=await self._stored_version())
         return await self.commit(log, move, lambda _: Change([pinned]))
 
-    async def _stored_version(self) -> str:
+    async def _store_if_lost(self) -> str:
         """The current version, stored again if Redis has lost it."""
         catalog = self._catalog
         if await self.store.redis.exists(keys.catalog(catalog.version), keys.CURRENT_CATALOG) == 2:

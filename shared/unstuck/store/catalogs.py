@@ -2,10 +2,12 @@
 
 import asyncio
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 
 from unstuck.contract.skills import Catalog
 from unstuck.errors import Unavailable
 from unstuck.store import keys
+from unstuck.store.batching import shared
 from unstuck.store.connection import Client
 
 _KEPT = 4
@@ -16,14 +18,11 @@ class Catalogs:
         self._redis = redis
         self._kept: OrderedDict[str, Catalog] = OrderedDict()
         self._loading = asyncio.Lock()
+        self.current_version: Callable[[], Awaitable[str | None]] = shared(lambda: redis.get(keys.CURRENT_CATALOG))
 
     async def publish(self, catalog: Catalog) -> None:
         await self._redis.set(keys.catalog(catalog.version), catalog.model_dump_json(exclude_defaults=True), nx=True)
         await self._redis.set(keys.CURRENT_CATALOG, catalog.version)
-
-    async def current_version(self) -> str | None:
-        version: str | None = await self._redis.get(keys.CURRENT_CATALOG)
-        return version
 
     async def current(self) -> Catalog | None:
         version = await self.current_version()

@@ -7,11 +7,13 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.resources import files
 from typing import Self
 from weakref import WeakValueDictionary
 
 from pydantic_core import to_json
+from redis.exceptions import ResponseError
 
 from unstuck.contract.events import Event, TurnReceived
 from unstuck.contract.fold import evolve, fold
@@ -20,6 +22,7 @@ from unstuck.contract.state import State
 from unstuck.errors import Erased, Overloaded, Unavailable, UnstuckError
 from unstuck.metrics import REFUSED
 from unstuck.store import keys
+from unstuck.store.batching import Batched
 from unstuck.store.connection import Client, connect
 from unstuck.store.entries import Entry, events_of, new_mark
 from unstuck.store.reporting import report
@@ -82,8 +85,10 @@ class Store:
         self.partitions = keys.partitions(partitions)
         self._backlog = -(-backlog // partitions)
         self._append, self._read = redis.register_script(_APPEND), redis.register_script(_READ)
+        self._appending = {each.tag: Batched(partial(self._append_all, each)) for each in self.partitions}
         self._cache: OrderedDict[str, Log] = OrderedDict()
         self._cached_bytes = 0
+        self._sent: dict[str, Log] = {}
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @classmethod
@@ -105,6 +110,9 @@ class Store:
         log = self._cached(conversation)
         if as_of and as_of in log.recent:
             return log
+        # News of an append can overtake its own reply. No other append has its id, so that proves it.
+        if (sent := self._sent.get(conversation)) and sent.last == as_of:
+            return sent
         while True:
             incarnation, entries, follows = await self.page(conversation, log.incarnation, log.position, log.last)
             log = log if follows else Log(conversation, incarnation)
@@ -182,8 +190,12 @@ class Store:
         due = [move for move in moves(grown.state) if move not in before and (move.service, move.lane) != own]
         ids = [event.id for event in change.events if isinstance(event, TurnReceived)]
         writes = [*self._adding(grown, entries, due), *change.writes]
-        if not await self._write(grown, log.last, writes, ids, self._backlog if change.new_work else 0):
-            return None
+        self._sent[log.conversation] = grown
+        try:
+            if not await self._write(grown, log.last, writes, ids, self._backlog if change.new_work else 0):
+                return None
+        finally:
+            del self._sent[log.conversation]
         if not change.copied:
             report(log.conversation, change.events, log.arrivals, entries[-1].at)
         return grown
@@ -196,21 +208,26 @@ class Store:
     async def _write(self, log: Log, after: str, writes: Iterable[Write], ids: Iterable[str], backlog: int = 0) -> bool:
         """Whether the log still ended in the entry `after`, and so was written to."""
         conversation, partition = log.conversation, self.partition(log.conversation)
-        names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
-        names += [partition.feed, partition.by_time, partition.inbox("probe")]
-        places = {name: place for place, name in enumerate(names, 1)}
-        request = {
-            "conversation": conversation,
-            "incarnation": log.incarnation,
-            "after": after,
-            "last": log.last,
-            "ids": list(map(keys.digest, ids)),
-            "backlog": backlog,
-            "writes": [
-                (verb, places.setdefault(key, len(places) + 1), [*map(str, rest)]) for verb, key, rest in writes
-            ],
+        own = {
+            "head": partition.head(conversation),
+            "log": partition.log(conversation),
+            "tombstone": partition.tombstone(conversation),
         }
-        verdict = await self._append(list(places), [to_json(request)])
+        commands = [(verb, key, *map(str, rest)) for verb, key, rest in writes]
+        request = to_json(
+            {
+                **own,
+                "conversation": conversation,
+                "incarnation": log.incarnation,
+                "after": after,
+                "last": log.last,
+                "ids": list(map(keys.digest, ids)),
+                "backlog": backlog,
+                "writes": commands,
+            }
+        )
+        touched = [*own.values(), *(command[1] for command in commands)]
+        verdict = await self._appending[partition.tag]((touched, request), len(request))
         if verdict == "erased":
             raise Erased("A turn with this id was erased, and cannot be sent again.")
         if verdict in ("overload", "full"):
@@ -220,7 +237,15 @@ class Store:
                 if verdict == "overload"
                 else Unavailable("Redis is nearly full, so this turn was not stored. Send it again once there is room.")
             )
-        return bool(verdict == "ok")
+        if verdict not in ("ok", "stale"):
+            raise ResponseError(verdict)
+        return verdict == "ok"
+
+    async def _append_all(self, partition: keys.Partition, appends: list[tuple[list[str], bytes]]) -> list[str]:
+        names = [partition.feed, partition.by_time, partition.inbox("probe")]
+        names += {key for touched, _ in appends for key in touched}
+        verdicts: list[str] = await self._append(names, [request for _, request in appends])
+        return verdicts
 
     def _cached(self, conversation: str) -> Log:
         return self._cache.get(conversation) or Log(conversation)
