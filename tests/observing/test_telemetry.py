@@ -109,10 +109,6 @@ def test_an_errors_message_stays_out_of_the_log():
     assert (json.loads(logged)["error"], SECRET in logged) == ("ValueError", False)
 
 
-def test_promtool_accepts_the_rules():
-    assert subprocess.run([program("promtool"), "check", "rules", DEPLOY / "alerts.yaml"]).returncode == 0
-
-
 async def test_every_dashboard_query_returns_data_from_a_real_prometheus(start, tmp_path):
     prometheus, system, port = program("prometheus"), await start(), free_port()
     job = {"job_name": "unstuck", "static_configs": [{"targets": [system.url.removeprefix("http://")]}]}

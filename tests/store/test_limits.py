@@ -1,6 +1,8 @@
 import asyncio
 
-from tests.support.servers import eventually
+from tests.support.servers import eventually, system
+from unstuck.contract.events import ConversationStarted
+from unstuck.store.log import Change
 
 
 async def test_a_backlog_refuses_new_turns_and_loses_none_that_it_took(start):
@@ -54,3 +56,24 @@ async def test_a_history_that_was_cut_and_grew_again_is_not_taken_for_the_cached
     shown = (await other.say("also slow-query"))["round"]["lines"]
     assert {line["skill"] for line in shown} == {"disk-full", "slow-query"}
     assert [turn["text"] for turn in await one.turns("message")] == ["/probe disk-full", "also slow-query"]
+
+
+async def test_a_stopping_service_finishes_what_it_holds(start, redis):
+    rest = await start(services=("catalog", "gateway"))
+    async with system(redis, ("probe",)) as probe:
+        await rest.say("/probe disk-full")
+        probe.judge.may_answer.clear()
+        calls = probe.judge.calls
+        turn = (await rest.post("also vpn-drops", wait=0)).json()["turn"]
+        await eventually(lambda: probe.judge.calls > calls)
+        asyncio.get_running_loop().call_later(0.5, probe.judge.may_answer.set)
+    assert (await rest.http.get(f"/v1/conversations/c/turns/{turn}")).json()["outcome"] == "round"
+    assert not await rest.store.redis.xlen(rest.store.partition("c").inbox("probe"))
+
+
+async def test_one_conversations_error_fails_no_append_that_went_with_it(start):
+    store = (await start(services=())).store
+    await store.redis.set(store.partition("bad").log("bad"), "not a stream")
+    appends = (store.commit(name, lambda _: Change([ConversationStarted()])) for name in ("a", "bad", "b"))
+    first, bad, last = await asyncio.gather(*appends, return_exceptions=True)
+    assert (first.position, last.position, "WRONGTYPE" in str(bad)) == (1, 1, True)

@@ -1,0 +1,20 @@
+# From the project's root: docker build -f deploy/Dockerfile -t unstuck .
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY pyproject.toml requirements.txt README.md LICENSE ./
+COPY shared shared
+COPY services services
+COPY cli cli
+RUN python -m venv /opt/unstuck && /opt/unstuck/bin/pip install --no-cache-dir -c requirements.txt .
+
+FROM python:3.11-slim
+COPY --from=build /opt/unstuck /opt/unstuck
+ENV PATH=/opt/unstuck/bin:$PATH
+RUN useradd --create-home --uid 10001 unstuck
+USER 10001
+WORKDIR /home/unstuck
+# The encoder is part of the image, so that a container starts with no download.
+RUN python -c "from unstuck_probe.local.encoder import shared_encoder; shared_encoder()"
+EXPOSE 8420
+ENTRYPOINT ["unstuck"]
+CMD ["serve"]

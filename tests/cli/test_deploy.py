@@ -1,0 +1,46 @@
+"""What can be checked of deploy/ with no container engine."""
+
+import os
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import httpx
+import yaml
+
+from bench.redis_servers import free_port
+from tests.support.servers import UNSTUCK, await_ready, process, program
+from unstuck import Client
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
+OURS = {name: service for name, service in SERVICES.items() if "build" in service}
+
+
+def test_the_compose_files_commands_and_settings_hold_a_conversation(redis):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    metrics = {name: free_port() for name in OURS}
+    with ExitStack() as stack:
+        for name, service in OURS.items():
+            given = {key: it for key, it in service["environment"].items() if key.startswith("UNSTUCK_")}
+            given["UNSTUCK_KEYS"] = given["UNSTUCK_KEYS"].partition("${")[0] + 'token"}]'
+            here = {"REDIS": redis, "HOST": "127.0.0.1", "PORT": port, "METRICS_PORT": metrics[name]}
+            variables = os.environ | given | {f"UNSTUCK_{key}": str(it) for key, it in here.items()}
+            stack.enter_context(process(UNSTUCK, *service["command"], env=variables))
+        await_ready(url)
+        with Client(url, token="token") as client:
+            client.send("c", '/probe Saves fail with "no space left".')
+            assert "df -h" in client.answer("c", client.send("c", "it's the disk one").dispatch.id).text
+        assert all(httpx.get(f"http://127.0.0.1:{it}/healthz", trust_env=False).is_success for it in metrics.values())
+
+
+def test_prometheus_accepts_its_settings_and_scrapes_every_service():
+    assert subprocess.run([program("promtool"), "check", "config", DEPLOY / "prometheus.yaml"]).returncode == 0
+    (found,) = yaml.safe_load((DEPLOY / "prometheus.yaml").read_text())["scrape_configs"][0]["dns_sd_configs"]
+    ports = {name: int(service["environment"]["UNSTUCK_METRICS_PORT"]) for name, service in OURS.items()}
+    assert dict.fromkeys(found["names"], found["port"]) == ports
+
+
+def test_every_mounted_file_exists():
+    mounts = [each.partition(":")[0] for service in SERVICES.values() for each in service.get("volumes", ())]
+    assert {(DEPLOY / each).is_file() for each in mounts if each.startswith("./")} == {True}
