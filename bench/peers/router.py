@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from semantic_router import Route, SemanticRouter
+from semantic_router import IndexedRouter, Route
 from semantic_router.encoders import DenseEncoder
 from tokenizers import Tokenizer
 
@@ -36,7 +36,7 @@ class MiniLM(DenseEncoder):  # type: ignore[misc]
 if __name__ == "__main__":
     skills = map(json.loads, Path(sys.argv[1]).read_text().splitlines())
     routes = [Route(name=it["name"], utterances=[it["description"], *it.get("examples", ())]) for it in skills]
-    router = SemanticRouter(encoder=MiniLM(name=MODEL), routes=routes, auto_sync="local")
+    router = IndexedRouter(encoder=MiniLM(name=MODEL), routes=routes)
     for line in sys.stdin:
         began = time.perf_counter()
         router(json.loads(line))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +15,7 @@ _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 _MOST_OPENINGS = 20
 
 
+@cache
 def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
     """As strict modes want it: every property required, none besides, and no defaults."""
 
