@@ -1,6 +1,7 @@
 """Each service's memory, the bytes that a turn stores, and the time from start to the first round."""
 
 import asyncio
+import json
 import secrets
 import subprocess
 import time
@@ -10,7 +11,7 @@ from contextlib import ExitStack
 import psutil
 from redis.asyncio import Redis
 
-from bench.speed.rig import FREE, UNSTUCK, served
+from bench.speed.rig import FREE, UNSTUCK, Served, served
 from bench.speed.throughput import turns_a_second
 from unstuck.store.address import embedded_url
 from unstuck_cli.wiring import SERVICES
@@ -55,6 +56,25 @@ async def footprint() -> AsyncIterator[str]:
     async with served(FREE) as ours:
         sizes = ", ".join([_megabytes(ours.process) for _ in range(4) if await turns_a_second(ours, 40)])
         yield f"Resident MB after each 6,000 turns, with the free judge: {sizes}"
+        yield f"Resident MB with 200 stalled event readers, after each 6 MB of events: {await _stalled(ours)}"
+
+
+async def _stalled(ours: Served) -> str:
+    await ours.say("/probe disk-full", "read")
+    readers, sizes = [(await asyncio.open_connection("127.0.0.1", ours.port))[1] for _ in range(200)], []
+    for reader in readers:
+        reader.write(
+            b"GET /v1/conversations/read/events HTTP/1.1\r\nhost: localhost\r\naccept: text/event-stream\r\n\r\n"
+        )
+    turn = json.dumps({"text": "word " * 6000, "origin": "assistant"}).encode()
+    for _ in range(4):
+        for _ in range(200):
+            assert (await ours.request("POST /v1/conversations/read/turns", turn))[0] == 200
+        await asyncio.sleep(3)
+        sizes.append(_megabytes(ours.process))
+    for reader in readers:
+        reader.close()
+    return ", ".join(sizes)
 
 
 def _alone(service: str, folder: object) -> subprocess.Popen[bytes]:

@@ -51,6 +51,7 @@ class JsonLines(logging.Formatter):
 
 def log_as_json(settings: Settings) -> None:
     handler, level = logging.StreamHandler(sys.stderr), logging.getLevelName(settings.log_level.upper())
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler.setFormatter(JsonLines(settings.capture_text))
     # Libraries stay at warnings whatever the level, since their debug records hold whole requests.
     logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)

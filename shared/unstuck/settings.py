@@ -78,6 +78,9 @@ class Deliver(Section):
     confirm: bool = False
 
 
+_NOTHING_SET = Deliver()
+
+
 class GatherSettings(Section):
     roots: Places = []
     hosts: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
@@ -161,8 +164,8 @@ class Settings(Section):
 
     def delivery(self, skill: str) -> Deliver:
         """The skill's own entry, over whatever the "*" entry sets."""
-        rest, own = self.deliver.get("*", Deliver()), self.deliver.get(skill, Deliver())
-        return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set})
+        rest, own = self.deliver.get("*", _NOTHING_SET), self.deliver.get(skill)
+        return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else rest
 
 
 class _Variables(Settings, BaseSettings):

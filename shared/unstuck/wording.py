@@ -22,7 +22,8 @@ class Wording:
 
     def __call__(self, key: str, /, **values: object) -> str:
         """The phrase, filled in one pass, so that braces in a person's text stay text."""
-        return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), self._phrases[key])
+        phrase = self._phrases[key]
+        return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), phrase) if "{" in phrase else phrase
 
     def _checked(self, path: Path) -> dict[str, str]:
         try:

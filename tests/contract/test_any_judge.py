@@ -105,7 +105,7 @@ def shows_only_grounded_lines(shown, turns):
 @settings(max_examples=50)
 def test_the_stored_log_folds_to_the_same_state(plot):
     story = played(plot)
-    stored = (Entry.of(event, position=1, turn=0, at=0, traceparent="").event() for event in story.events)
+    stored = (Entry.of(event, position=1, mark=0, turn=0, at=0, traceparent="").event() for event in story.events)
     assert fold(stored) == story.state
 
 

@@ -2,8 +2,10 @@
 
 import hmac
 import ipaddress
+import re
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from fastapi import Request, Response
@@ -19,6 +21,8 @@ from unstuck.store.keys import Partition
 from unstuck.store.log import Log, Store
 from unstuck.telemetry import span
 from unstuck.wording import Wording
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,11 @@ class Caller:
 class Guarded(APIRoute):
     """A route that checks the key before it reads the body."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+    def unguarded(self) -> Handler:
+        return super().get_route_handler()
+
+    def get_route_handler(self) -> Handler:
+        handle = self.unguarded()
 
         async def guarded(request: Request) -> Response:
             request.state.caller = identified(request)
@@ -80,11 +87,16 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+@lru_cache(64)
+def _names_loopback(header: str) -> bool:
+    return is_loopback(re.sub(r":\d*$", "", header).removeprefix("[").removesuffix("]"))
+
+
 def identified(request: Request) -> Caller:
     backend: Backend = request.app.state.backend
     if not backend.settings.keys:
         # Otherwise a web page could reach an open loopback server by pointing its own name at it.
-        if not is_loopback(request.url.hostname or ""):
+        if not _names_loopback(request.headers.get("host", "localhost")):
             raise UnstuckError("With no keys, the server answers only to localhost. Add a [[keys]] entry.", 403)
         return Caller(backend, None, operator=True)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from starlette.requests import ClientDisconnect
 
 from unstuck.api import NewReply, NewTurn, conversation_id
 from unstuck.contract.events import ConversationStarted
@@ -17,7 +18,7 @@ from unstuck.store.intake import replied, submit
 from unstuck.store.keys import Partition, conversation_of
 from unstuck.store.listing import Listed, newest
 from unstuck.store.log import Change, Log
-from unstuck_gateway.access import Backend, Guarded, caller_of
+from unstuck_gateway.access import Backend, Guarded, Handler, caller_of
 from unstuck_gateway.waiting import wait_for
 
 router = APIRouter(prefix="/v1", route_class=Guarded)
@@ -48,11 +49,32 @@ class Conversations(BaseModel):
     next: str | None
 
 
+_WAIT = 60
 _PENDING: dict[int | str, dict[str, Any]] = {202: {"model": Stored, "description": "Stored, and not yet settled"}}
 
 
-@router.post("/conversations/{conversation}/turns", response_model=Result, responses=_PENDING)
-async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wait = 60) -> Response:
+class _TurnRoute(Guarded):
+    """FastAPI's parsing is near a tenth of a turn's time, so it gets only the requests that need an error."""
+
+    def unguarded(self) -> Handler:
+        in_full, waits = super().unguarded(), TypeAdapter[float](Wait)
+
+        async def quickly(request: Request) -> Response:
+            if request.headers.get("content-type") != "application/json":
+                return await in_full(request)
+            try:
+                turn = NewTurn.model_validate_json(await request.body())
+                wait = waits.validate_python(request.query_params.get("wait", _WAIT))
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except ValidationError:
+                return await in_full(request)
+            return await add_turn(request, request.path_params["conversation"], turn, wait)
+
+        return quickly
+
+
+async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wait = _WAIT) -> Response:
     """Add a turn, and wait for the probe to settle it. The first turn creates the conversation."""
     caller = caller_of(request)
     start = ConversationStarted(owner=caller.name)
@@ -60,6 +82,16 @@ async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wai
         caller.backend.store, conversation_id(conversation), turn, start, anyones=caller.operator
     )
     return await _result(caller.backend, log, number, wait)
+
+
+router.add_api_route(
+    "/conversations/{conversation}/turns",
+    add_turn,
+    methods=["POST"],
+    response_model=Result,
+    responses=_PENDING,
+    route_class_override=_TurnRoute,
+)
 
 
 @router.get("/conversations/{conversation}/turns/{turn}", response_model=Result, responses=_PENDING)

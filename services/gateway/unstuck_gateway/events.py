@@ -39,7 +39,7 @@ async def _followed(backend: Backend, log: Log, after: int) -> AsyncIterator[str
     """Each page is read from the log when the reader is ready for it, so a slow reader holds no backlog."""
     with backend.feed.watching(log.conversation) as watch, suppress(RedisError):
         while not backend.feed.closing:
-            incarnation, entries = await backend.store.entries(log.conversation, log.incarnation, after, 50)
+            incarnation, entries = await backend.store.entries(log.conversation, log.incarnation, after, 10)
             if incarnation != log.incarnation:
                 return
             for entry in entries:

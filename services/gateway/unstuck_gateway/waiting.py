@@ -18,7 +18,11 @@ T = TypeVar("T")
 async def wait_for(backend: Backend, log: Log, find: Callable[[State], T | None], seconds: float) -> T | None:
     """What `find` finds, or None if time runs out or the server is stopping."""
     deadline, first = time.monotonic() + seconds, log
-    with backend.feed.watching(log.conversation) as watch:
+
+    def matters(now: Log) -> bool:
+        return find(now.state) is not None or not now.continues(first)
+
+    with backend.feed.watching(log.conversation, matters) as watch:
         while (found := find(log.state)) is None:
             left = deadline - time.monotonic()
             if left <= 0 or backend.feed.closing:

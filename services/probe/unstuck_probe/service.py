@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 
 from unstuck.contract.commands import command, invokes_probe, named_skill
 from unstuck.contract.events import TurnFailed, TurnRead
-from unstuck.contract.moves import Move, Read, Respond, may_commit, moves
+from unstuck.contract.moves import Move, Read, Respond, may_commit
 from unstuck.contract.readings import Judgment, Reading
 from unstuck.contract.skills import Catalog
 from unstuck.contract.state import State
@@ -96,7 +96,7 @@ class Probe(Service):
             return Change(after_reading(now.state, read, self._voice, new_dispatch_id(now.conversation), current))
 
         after = await self.store.commit(log.conversation, commit, move)
-        again = next((each for each in moves(after.state) if isinstance(each, Read) and each.lane == move.lane), None)
+        again = next((each for each in after.due if isinstance(each, Read) and each.lane == move.lane), None)
         return await self._read(after, again, restarts + 1) if again and not committed else after
 
     async def _judged(self, state: State, move: Read) -> tuple[Reading, Judgment | None, Rules, str]:

@@ -21,23 +21,23 @@ def fold(events: Iterable[e.Event], state: State | None = None) -> State:
 def evolve(state: State, event: e.Event) -> State:
     state = _changed(state, event)
     if state.started and state.started.slack:
-        return replace(state, outbox=state.outbox.after(event, len(state.turns) - 1))
+        return state._replace(outbox=state.outbox.after(event, len(state.turns) - 1))
     return state
 
 
 def _changed(state: State, event: e.Event) -> State:
     match event:
         case e.ConversationStarted():
-            return replace(state, started=event)
+            return state._replace(started=event)
         case e.TurnReceived():
             return _received(state, event)
         case e.EvidenceGathered():
-            state = replace(state, reads={**state.reads, event.locator: event.brought_by}) if event.locator else state
+            state = state._replace(reads={**state.reads, event.locator: event.brought_by}) if event.locator else state
             return _said(state, Kind.EVIDENCE, event.text, origin=event.origin, author=event.source)
         case e.AttachmentsFetched():
-            return replace(state, unfetched=tuple(turn for turn in state.unfetched if turn != event.of_turn))
+            return state._replace(unfetched=tuple(turn for turn in state.unfetched if turn != event.of_turn))
         case e.AttachmentsRead():
-            return replace(state, unread=tuple(turn for turn in state.unread if turn != event.of_turn))
+            return state._replace(unread=tuple(turn for turn in state.unread if turn != event.of_turn))
         case e.TurnRead():
             return _read(state, event)
         case e.GatheringFinished() if underway := state.seat(event.person).underway:
@@ -55,7 +55,7 @@ def _changed(state: State, event: e.Event) -> State:
         case e.TurnNoted():
             return _settled(state, event, Outcome.NOTED)
         case e.TurnFailed():
-            state = replace(state, unread=tuple(turn for turn in state.unread if turn not in event.answers))
+            state = state._replace(unread=tuple(turn for turn in state.unread if turn not in event.answers))
             return _settled(_said(state, Kind.NOTICE, event.text), event, Outcome.FAILED, text=event.text)
         case e.SkillDispatched():
             return _dispatched(state, event)
@@ -79,8 +79,7 @@ def _changed(state: State, event: e.Event) -> State:
 
 
 def _received(state: State, event: e.TurnReceived) -> State:
-    state = replace(
-        _said(state, Kind.MESSAGE, event.text, origin=event.origin, author=event.author),
+    state = _said(state, Kind.MESSAGE, event.text, origin=event.origin, author=event.author)._replace(
         received={**state.received, event.turn: event},
         ids={**state.ids, event.id: event.turn},
         unread=(*state.unread, event.turn) if event.attachments else state.unread,
@@ -88,7 +87,7 @@ def _received(state: State, event: e.TurnReceived) -> State:
     )
     if event.origin is Origin.PERSON:
         return _seated(state, event.author, waiting=(*state.seat(event.author).waiting, event.turn))
-    return replace(state, results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
+    return state._replace(results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
 
 
 def _read(state: State, event: e.TurnRead) -> State:
@@ -101,9 +100,9 @@ def _read(state: State, event: e.TurnRead) -> State:
 
 
 def _retried(state: State, event: e.TurnsRetried) -> State:
-    state = replace(state, unread=(*state.unread, *event.answers)) if event.attachments else state
+    state = state._replace(unread=(*state.unread, *event.answers)) if event.attachments else state
     theirs = {turn for turn in event.answers if state.turns[turn].origin is Origin.PERSON}
-    state = replace(state, results={turn: result for turn, result in state.results.items() if turn not in theirs})
+    state = state._replace(results={turn: result for turn, result in state.results.items() if turn not in theirs})
     return _seated(state, event.person, waiting=tuple(sorted(theirs.union(state.seat(event.person).waiting))))
 
 
@@ -131,8 +130,7 @@ def _passed(state: State, event: e.TurnPassed) -> State:
 
 def _dispatched(state: State, event: e.SkillDispatched) -> State:
     result = state.results[event.answers[0]].model_copy(update={"dispatch": Dispatched(id=event.id, skill=event.skill)})
-    return replace(
-        state,
+    return state._replace(
         results={**state.results, **dict.fromkeys(event.answers, result)},
         deliveries={**state.deliveries, event.id: Delivery(event, len(state.turns))},
         undelivered=(*state.undelivered, event.id),
@@ -152,13 +150,13 @@ def _replied(state: State, event: e.SkillReplied) -> State:
 def _erased(state: State, event: e.WordsErased) -> State:
     """Whatever was under way for an erased person ends here."""
     unread = tuple(turn for turn in state.unread if turn not in event.turns)
-    state = replace(state, erased=state.erased.union(event.turns), erasures=state.erasures + 1, unread=unread)
+    state = state._replace(erased=state.erased.union(event.turns), erasures=state.erasures + 1, unread=unread)
     if event.person is None:
         return state
     for dispatch, delivery in state.deliveries.items():
         if delivery.dispatched.person == event.person:
             state = _delivery(state, dispatch, erased=True)
-    return replace(state, seats={person: seat for person, seat in state.seats.items() if person != event.person})
+    return state._replace(seats={person: seat for person, seat in state.seats.items() if person != event.person})
 
 
 def _released(state: State, dispatch: str) -> State:
@@ -177,8 +175,7 @@ def _drifted(state: State, person: Author, standing: Standing) -> State:
 
 def _delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any) -> State:
     undelivered = dict.fromkeys((*state.undelivered, dispatch))
-    return replace(
-        state,
+    return state._replace(
         deliveries={**state.deliveries, dispatch: replace(state.deliveries[dispatch], **changes)},
         undelivered=tuple(other for other in undelivered if due or other != dispatch),
     )
@@ -187,7 +184,7 @@ def _delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any)
 def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) -> State:
     result = Result(turn=event.answers[-1], outcome=outcome, **fields)
     waiting = tuple(turn for turn in state.seat(event.person).waiting if turn not in event.answers)
-    state = replace(state, results={**state.results, **dict.fromkeys(event.answers, result)})
+    state = state._replace(results={**state.results, **dict.fromkeys(event.answers, result)})
     seat = state.seat(event.person)
     exchanges = seat.exchanges
     if seat.underway and (
@@ -199,8 +196,8 @@ def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) 
 
 def _said(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT, **fields: Any) -> State:
     turn = Turn(turn=len(state.turns), kind=kind, origin=origin, text=text, **fields)
-    return replace(state, turns=(*state.turns, turn))
+    return state._replace(turns=(*state.turns, turn))
 
 
 def _seated(state: State, person: Author, **changes: Any) -> State:
-    return replace(state, seats={**state.seats, person: replace(state.seat(person), **changes)})
+    return state._replace(seats={**state.seats, person: state.seat(person)._replace(**changes)})

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from unstuck.contract.events import (
     ConversationStarted,
@@ -23,6 +25,8 @@ from unstuck.contract.steps import Open, Redraw
 from unstuck.contract.turns import Author, Origin, Turn
 
 MOST_EXCHANGES = 12
+
+_EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +59,7 @@ class Exchange:
     outcome: RoundShown | SituationRecognized | TurnPassed
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
+class Seat(NamedTuple):
     """One person's place in a conversation."""
 
     waiting: tuple[int, ...] = ()
@@ -116,22 +119,23 @@ class Delivery:
     erased: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class State:
+class State(NamedTuple):
+    """A tuple, as `Seat` is, since every event copies both and a frozen dataclass is slow to copy."""
+
     started: ConversationStarted | None = None
     turns: tuple[Turn, ...] = ()
-    received: Mapping[int, TurnReceived] = field(default_factory=dict)
-    ids: Mapping[str, int] = field(default_factory=dict)
-    results: Mapping[int, Result] = field(default_factory=dict)
-    seats: Mapping[Author, Seat] = field(default_factory=dict)
+    received: Mapping[int, TurnReceived] = _EMPTY
+    ids: Mapping[str, int] = _EMPTY
+    results: Mapping[int, Result] = _EMPTY
+    seats: Mapping[Author, Seat] = _EMPTY
     unread: tuple[int, ...] = ()
     """Turns whose attachments are not yet evidence."""
-    reads: Mapping[str, int] = field(default_factory=dict)
+    reads: Mapping[str, int] = _EMPTY
     """What has been read, with the turn that brought it."""
-    deliveries: Mapping[str, Delivery] = field(default_factory=dict)
+    deliveries: Mapping[str, Delivery] = _EMPTY
     undelivered: tuple[str, ...] = ()
     unfetched: tuple[int, ...] = ()
-    outbox: Outbox = field(default_factory=Outbox)
+    outbox: Outbox = Outbox()
     erased: frozenset[int] = frozenset()
     erasures: int = 0
 
@@ -146,7 +150,7 @@ class State:
 
     def result(self, turn: int) -> Result | None:
         result = self.results.get(turn)
-        return result and result.model_copy(update={"turn": turn})
+        return result if result is None or result.turn == turn else result.model_copy(update={"turn": turn})
 
     def scene(self, person: Author, answers: tuple[int, ...], catalog: Catalog, *, new_run: bool = False) -> Scene:
         seat = self.seat(person)

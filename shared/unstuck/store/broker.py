@@ -79,7 +79,7 @@ class Broker(RedisBroker):
             )
 
         for stream in streams:
-            source = StreamSub(stream, BLOCK_MS, group, consumer, batch=True, max_records=32)
+            source = StreamSub(stream, BLOCK_MS, group, consumer, batch=True, max_records=64)
             self.subscriber(stream=source, ack_policy=AckPolicy.MANUAL, no_reply=True)(handle)
 
     def _make_connection_state(self, connection_options: dict[str, Any], kwargs: dict[str, Any]) -> _Borrowed:

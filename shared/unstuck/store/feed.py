@@ -22,12 +22,14 @@ Listener = Callable[[str, str], None]
 class Watch:
     """One reader's view of one conversation."""
 
-    def __init__(self, store: Store, conversation: str) -> None:
-        self._store, self._conversation = store, conversation
+    def __init__(self, store: Store, conversation: str, matters: Callable[[Log], bool] | None) -> None:
+        self._store, self._conversation, self._matters = store, conversation, matters
         self._changed = asyncio.Event()
         self._as_of: str | None = None
 
     def notice(self, _: str, last: str) -> None:
+        if last and self._matters and (log := self._store.known(self._conversation, last)) and not self._matters(log):
+            return
         self._as_of = last
         self._changed.set()
 
@@ -78,8 +80,9 @@ class Feed:
                 del self._listeners[conversation]
 
     @contextmanager
-    def watching(self, conversation: str) -> Iterator[Watch]:
-        watch = Watch(self._store, conversation)
+    def watching(self, conversation: str, matters: Callable[[Log], bool] | None = None) -> Iterator[Watch]:
+        """The reader need not be woken for a state that does not matter to it."""
+        watch = Watch(self._store, conversation, matters)
         # A change can be announced between the reader's last look and this call.
         if latest := self._latest.get(conversation):
             watch.notice(conversation, latest)

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from importlib.resources import files
 from typing import Self
 from weakref import WeakValueDictionary
@@ -42,7 +42,7 @@ Write = tuple[str, str, Sequence[str | int | float]]
 """A command, its key in the conversation's partition, and its arguments."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Log:
     """A conversation's state as of one position. Position 0 is a conversation that does not exist."""
 
@@ -59,6 +59,10 @@ class Log:
     @property
     def last(self) -> str:
         return self.recent[-1]
+
+    @cached_property
+    def due(self) -> Sequence[Move]:
+        return moves(self.state)
 
     def continues(self, earlier: "Log") -> bool:
         """Nothing that was read from `earlier` has since been erased, or lost in a fail-over."""
@@ -107,18 +111,22 @@ class Store:
 
     async def load(self, conversation: str, as_of: str | None = None) -> Log:
         """The log as it is now, or any state that holds the entry `as_of`."""
+        if as_of and (known := self.known(conversation, as_of)):
+            return known
         log = self._cached(conversation)
-        if as_of and as_of in log.recent:
-            return log
-        # News of an append can overtake its own reply. No other append has its id, so that proves it.
-        if (sent := self._sent.get(conversation)) and sent.last == as_of:
-            return sent
         while True:
             incarnation, entries, follows = await self.page(conversation, log.incarnation, log.position, log.last)
             log = log if follows else Log(conversation, incarnation)
             log = _grown(log, incarnation, entries, fold(events_of(entries), log.state))
             if len(entries) < _PAGE:
                 return self._remember(log)
+
+    def known(self, conversation: str, as_of: str) -> Log | None:
+        """A state that holds the entry `as_of`, if this process has one."""
+        if (log := self._cache.get(conversation)) and as_of in log.recent:
+            return log
+        # News of an append can overtake its own reply. No other append has its id, so that proves it.
+        return sent if (sent := self._sent.get(conversation)) and sent.last == as_of else None
 
     async def entries(
         self, conversation: str, incarnation: str, after: int, most: int = _PAGE
@@ -164,7 +172,7 @@ class Store:
         start = _grown(Log(log.conversation), log.incarnation, marked, fold(events_of(marked)))
         grown, added = _extended(start, change.events)
         key = self.partition(log.conversation).log(log.conversation)
-        writes = [("DEL", key, []), *self._adding(grown, [*marked, *added], moves(grown.state)), *change.writes]
+        writes = [("DEL", key, []), *self._adding(grown, [*marked, *added], grown.due), *change.writes]
         stored = await self._write(grown, log.last, writes, grown.state.ids.keys() - log.state.ids.keys())
         await self.load(log.conversation)
         return stored
@@ -186,8 +194,8 @@ class Store:
 
     async def _try_append(self, log: Log, change: Change, by: Move | None) -> Log | None:
         grown, entries = _extended(log, change.events)
-        before, own = moves(log.state), (by.service, by.lane) if by else None
-        due = [move for move in moves(grown.state) if move not in before and (move.service, move.lane) != own]
+        own = (by.service, by.lane) if by else None
+        due = [move for move in grown.due if move not in log.due and (move.service, move.lane) != own]
         ids = [event.id for event in change.events if isinstance(event, TurnReceived)]
         writes = [*self._adding(grown, entries, due), *change.writes]
         self._sent[log.conversation] = grown

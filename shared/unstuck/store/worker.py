@@ -13,7 +13,7 @@ from opentelemetry.trace import SpanKind
 from redis.exceptions import RedisError
 
 from unstuck.contract import moves as m
-from unstuck.contract.moves import Move, moves
+from unstuck.contract.moves import Move
 from unstuck.contract.state import State
 from unstuck.metrics import STAGE_SECONDS
 from unstuck.store.consumer import TICK, Consumer, Letter
@@ -41,6 +41,7 @@ _STAGES: Mapping[type[Move], str] = {
     m.Fetch: "fetch",
     m.Post: "post",
 }
+_SECONDS = {stage: STAGE_SECONDS.labels(stage) for stage in _STAGES.values()}
 
 
 class Service(ABC):
@@ -64,7 +65,7 @@ class Service(ABC):
         """Append the change, unless the move has been voided or made by another worker."""
 
         def decide(now: Log) -> Change | None:
-            return change(now.state) if now.continues(log) and move in moves(now.state) else None
+            return change(now.state) if now.continues(log) and move in now.due else None
 
         return await self.store.commit(log.conversation, decide, move)
 
@@ -101,11 +102,11 @@ class Service(ABC):
                 stage, began = _STAGES[type(move)], time.monotonic()
                 with span(f"{self.name} {stage}", _parent_of(move, log, parent), SpanKind.CONSUMER):
                     log = await self.make(log, move)
-                STAGE_SECONDS.labels(stage).observe(time.monotonic() - began)
+                _SECONDS[stage].observe(time.monotonic() - began)
         return None
 
     def _due(self, log: Log, lane: str) -> Move | None:
-        return next((move for move in moves(log.state) if (move.service, move.lane) == (self.name, lane)), None)
+        return next((move for move in log.due if (move.service, move.lane) == (self.name, lane)), None)
 
     async def _give_up(self, letter: Letter, cause: str) -> None:
         if "lane" not in letter.fields or "conversation" not in letter.fields:
