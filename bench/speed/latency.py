@@ -113,7 +113,9 @@ async def on_a_slow_model(repeats: int) -> AsyncIterator[Ratio]:
 
         await conversation()
         for _ in range(repeats):
-            ratio.add(max(await asyncio.gather(*(conversation() for _ in range(200)))), await conversation())
+            together = max(await asyncio.gather(*(conversation() for _ in range(200))))
+            await asyncio.sleep(3)  # or else the skills' replies would slow the one that is to be alone
+            ratio.add(together, await conversation())
     await runner.cleanup()
     yield ratio
 
