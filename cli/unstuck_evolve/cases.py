@@ -9,10 +9,11 @@ from itertools import combinations
 from pathlib import Path
 
 import yaml
+from pydantic import RootModel
 
 from unstuck.errors import UnstuckError
 from unstuck.text import read_text
-from unstuck_cli.checking.files import read_lines
+from unstuck_cli.checking.files import read_lines, read_yaml
 from unstuck_cli.checking.scores import RoutingCase
 from unstuck_cli.checking.script import Conversation, read_script
 from unstuck_evolve.contract import Contract
@@ -60,9 +61,11 @@ class Case:
 
 def read_cases(path: Path) -> list[Case]:
     text = read_text(path).strip()
-    if not text or (text.startswith("{") and not re.match(r'\{\s*"(?:conversations|skills)"', text)):
-        return [Case(each) for each in read_lines(path, RoutingCase, may_be_empty=True)]
-    return [Case(each) for each in read_script(path).conversations]
+    if re.search(r'(?m)^(?:\{?\s*")?conversations"?\s*:|^\{.*"conversations"\s*:', text):
+        return [Case(each) for each in read_script(path).conversations]
+    if text.startswith("[") or (text and path.suffix.lower() in (".yaml", ".yml")):
+        return [Case(each) for each in read_yaml(path, RootModel[list[RoutingCase]]).root]
+    return [Case(each) for each in read_lines(path, RoutingCase, may_be_empty=True)]
 
 
 def as_files(cases: Sequence[Case], stem: str) -> dict[str, str]:

@@ -2,9 +2,9 @@
 
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, StrictBool
+from pydantic import BeforeValidator, Field
 
 from unstuck.errors import UnstuckError
 from unstuck_cli.checking.files import read_yaml
@@ -82,7 +82,7 @@ class CaseFiles(Strict):
 
 
 class Contract(Strict):
-    version: Literal[1] = 1
+    version: int = Field(1, ge=1, le=1)
     skill_name: str = Field(min_length=1)
     failure_owner: Owner
     problem: Problem = Problem()
@@ -94,7 +94,7 @@ class Contract(Strict):
     rho: float = Field(0, ge=0, le=1)
     attested: Statements = Field(default_factory=list)
     cases: CaseFiles = CaseFiles()
-    confirmed: StrictBool = False
+    confirmed: bool = False
 
 
 def read_contract(path: Path) -> Contract:

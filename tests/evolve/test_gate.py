@@ -72,6 +72,16 @@ def test_a_candidate_that_quotes_the_held_out_cases_proves_nothing():
     assert gate(candidate="copied.md", rho=1)["decision"] == "INSUFFICIENT_EVIDENCE"
 
 
+def test_a_contract_and_cases_are_read_as_people_write_them():
+    write("source.json", json.dumps([{"text": text, "skill": NAME} for text in SOURCE], indent=2))
+    write("target.yaml", [{"text": text, "skill": NAME} for text in TARGET])
+    cases = {"source": "source.json", "target": "target.yaml"} | {
+        it: f"{it}.jsonl" for it in ("regression", "challenge")
+    }
+    entry = gate(cases=cases, confirmed="True", invariants=None)
+    assert (entry["decision"], entry["evaluation"]["slices"]["target"]["cases"]) == ("ACCEPTED", len(TARGET))
+
+
 def test_an_empty_slice_is_no_pass():
     write("challenge.jsonl", "")
     assert gate()["reasons"] == ["The challenge slice has no case."]

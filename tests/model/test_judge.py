@@ -43,7 +43,7 @@ async def test_a_turn_costs_at_most_one_call_to_read_and_one_to_draw(shown, serv
 async def test_a_question_is_answered_and_the_lines_are_kept(shown, server):
     server.replies = [{"act": "doubt_or_question", "asks_about": [1]}, "It only looks, and deletes <nothing>."]
     result = await shown.say("would that delete my files")
-    assert result["text"].startswith(r"It only looks, and deletes \<nothing\>.")
+    assert result["text"].split("\n\n")[1] == r"It only looks, and deletes \<nothing\>."
     assert len(result["round"]["lines"]) == 2
 
 

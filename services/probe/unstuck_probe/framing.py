@@ -41,7 +41,11 @@ def _heard(now: Cycle, scene: Scene, say: Wording) -> str:
     words = " ".join(turn.text[:400].removeprefix("/probe") for turn in scene.latest).strip()
     adds = any(each.change == "introduced" and each.supports for each in now.narrative.evidence)
     how = "asked" if now.narrative.latest == "asked" else "added" if adds else "said"
-    return say(f"heard.{how}", quote=inline(words.rstrip("."), 120)) if words else say("heard.again")
+    return (
+        say(f"heard.{how}", quote=inline(words.rstrip(".?" if how == "asked" else "."), 120))
+        if words
+        else say("heard.again")
+    )
 
 
 def _apart(lines: Sequence[Line], shown: RoundShown, scene: Scene, say: Wording) -> str | None:
