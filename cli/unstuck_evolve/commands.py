@@ -39,7 +39,9 @@ app = typer.Typer(help="Change a skill's text, only on evidence.", no_args_is_he
 @app.command()
 def start(
     skill: Skill,
-    cases: Annotated[list[Path], typer.Option(help="Routing cases, conversation tests or an export; repeatable.")],
+    cases: Annotated[
+        list[Path] | None, typer.Option(help="Routing cases, conversation tests or an export; repeatable.")
+    ] = None,
     answers: Annotated[Path | None, typer.Option(help="A YAML file of answers, by the questions' keys.")] = None,
     out: Annotated[Path | None, typer.Option(help="The contract's folder. Default: evolve-SKILL.")] = None,
     config: Config = None,
@@ -56,12 +58,18 @@ def start(
 
     def listen(prompt: str) -> str:
         print(prompt, end="", file=talk, flush=True)
-        typed = input()
+        try:
+            typed = input()
+        except EOFError:
+            print(file=talk)
+            raise
         if not sys.stdin.isatty():
             print(printable(typed), file=talk)
         return typed
 
     session = Start(skill, Operator(prepared, lambda text: print(printable(text), file=talk), listen))
+    folders = {key: answers.parent for key in prepared if answers}
+    cases = cases or [session.operator.decide([questions.about_the_cases(folders.get("cases", Path()))])["cases"]]
     with trials_with(settings) as trials:
         findings = session.investigate(cases, loaded, trials)
     session.report(findings, owner := owner_of(findings))
@@ -73,7 +81,7 @@ def start(
         session.operator.say(f"{owner.instead} is in the ledger.")
     else:
         folder = out or Path("evolve-" + re.sub(r"[^\w.-]+", "-", skill))
-        contract = session.agree(findings, folder, {key: answers.parent for key in prepared if answers})
+        contract = session.agree(findings, folder, folders)
         session.operator.say(f"\nNext: unstuck evolve propose {contract}" if contract else "\nNo contract is written.")
     if as_json:
         found = [{"case": each.case.name, "owner": each.owner, "evidence": each.evidence} for each in findings]
@@ -195,7 +203,8 @@ def _entries(settings: Settings) -> Iterator[Entry]:
 
 def _prepared(answers: Path | None) -> dict[str, Any]:
     prepared = read_yaml(answers, RootModel[dict[str, Any]]).root if answers else {}
-    keys = [it.key for it in (questions.untaken(0), *questions.about_the_change({}), questions.CONFIRM)]
+    asked = (questions.about_the_cases(Path()), *questions.about_the_logs(0, 0), *questions.about_the_change({}))
+    keys = [it.key for it in (*asked, questions.CONFIRM)]
     if unknown := [key for key in prepared if key not in keys]:
         raise UnstuckError(f"{answers} answers `{unknown[0]}`, which is no question. They are: {', '.join(keys)}.")
     return prepared

@@ -77,12 +77,28 @@ def _unstated(kind: type) -> Callable[[Settled], bool]:
 CONFIRM = Question("confirm", "Is this the change that you want tried? (yes or no)", _one_of("yes", "no"))
 
 
-def untaken(count: int) -> Question:
-    text = (
-        f"In {count} conversations the line was shown and not taken. Was it the wrong skill for them (wrong), "
-        "or the right one, in words that they did not recognize (right)?"
-    )
-    return Question("untaken", text, _one_of("wrong", "right"))
+def about_the_cases(folder: Path) -> Question:
+    text = "Which file has the failures: routing cases, conversation tests or an export?"
+    return Question("cases", text, lambda given: folder / Path(str(given)).expanduser())
+
+
+def about_the_logs(unseen: int, untaken: int) -> list[Question]:
+    """A log says what was shown. What should have been is a decision."""
+    return [
+        Question(
+            "unseen",
+            f"The skill was never shown in {unseen} of the conversations. Should it have been, in each? (yes or no)",
+            _one_of("yes", "no"),
+            matters=lambda _: unseen > 0,
+        ),
+        Question(
+            "untaken",
+            f"Its line was shown and not taken in {untaken} of the conversations. Was it the wrong skill for them "
+            "(wrong), or the right one, in words that they did not recognize (right)?",
+            _one_of("wrong", "right"),
+            matters=lambda _: untaken > 0,
+        ),
+    ]
 
 
 def about_the_change(folders: dict[str, Path]) -> list[Question]:

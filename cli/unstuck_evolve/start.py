@@ -35,14 +35,20 @@ class Start:
             cases += read_cases(file) if recorded is None else []
             logs += recorded or []
         untaken = [log for log in logs if log.fate == "untaken" and not log.fault]
-        wrong = bool(untaken) and self.operator.decide([questions.untaken(len(untaken))])["untaken"] == "wrong"
+        unseen = [log for log in logs if log.fate == "unseen"]
+        decided = self.operator.decide(questions.about_the_logs(len(unseen), len(untaken)))
+        wrong = decided["untaken"] == "wrong"
+        logs = [log for log in logs if log.fate != "unseen" or decided["unseen"] == "yes"]
         faults: dict[Case, Fault] = {}
         for log in logs:
             cases.append(case := log.case(self.name, belongs=not (wrong and log in untaken)))
             if fault := (Owner.SPEC, _UNMEASURED) if log in untaken and not wrong else log.fault:
                 faults[case] = fault
         if not cases:
-            raise UnstuckError(f"There is no case in {', '.join(map(str, files))}.")
+            raise UnstuckError(
+                f"There is no failing case in {', '.join(map(str, files))}. "
+                "`unstuck export --conversation ID` exports only the conversations that you name."
+            )
         return Diagnosis(self.name, loaded, cases, trials).findings(faults)
 
     def report(self, findings: Sequence[Finding], owner: Owner) -> None:

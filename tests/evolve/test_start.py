@@ -58,8 +58,8 @@ def test_a_frontier_has_every_question_that_is_ready_and_none_that_is_idle():
 
 
 def test_typed_answers_are_asked_again_until_they_do_and_settled_matters_are_skipped():
-    typed = "Codes\nChange only the examples; Grow by at most 900%\nnowhere\ntarget.jsonl\n"
-    talk = evolve(*START, typed=typed + "regression.jsonl\nchallenge.jsonl\n7\n\n\n\nyes\n").stdout
+    typed = "source.jsonl\nCodes\nChange only the examples; Grow by at most 900%\nnowhere\ntarget.jsonl\n"
+    talk = evolve("start", NAME, typed=typed + "regression.jsonl\nchallenge.jsonl\n7\n\n\n\nyes\n").stdout
     assert talk.count("That will not do") == 3
     assert "Which fields" not in talk and "may it grow" not in talk
     assert yaml.safe_load(CONTRACT.read_text())["objective"]["minimum_meaningful_gain_delta"] == 0.1
@@ -129,9 +129,10 @@ async def exported(start, redis, *said, **settings):
     assert not (await asyncio.to_thread(unstuck, "export", "source.jsonl", "--redis", redis)).returncode
 
 
-async def test_an_export_in_which_the_skill_was_never_seen_needs_no_question_about_it(start, redis):
+async def test_an_export_in_which_the_skill_was_never_seen_fails_only_if_the_operator_says_so(start, redis):
     await exported(start, redis, f"/probe {SOURCE[1]}", "none of these")
-    assert (await asyncio.to_thread(printed, *START, *answers()))["contract"] == str(CONTRACT)
+    assert "no failing case" in await asyncio.to_thread(refusal, *START, *answers(unseen="no"))
+    assert (await asyncio.to_thread(printed, *START, *answers(unseen="yes")))["contract"] == str(CONTRACT)
     assert (await asyncio.to_thread(printed, "propose", CONTRACT))["repaired"] == 1
 
 
