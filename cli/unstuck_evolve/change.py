@@ -8,7 +8,7 @@ import yaml
 
 from unstuck.contract.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck.text import decode, encode_like
+from unstuck.text import bytes_of, decode, encode_like
 from unstuck_catalog.edits import edited
 from unstuck_catalog.fields import KEYS, Pairs, field_of
 from unstuck_catalog.finding import text_of
@@ -91,13 +91,6 @@ class Incumbent:
 def text_in(skill: SkillEntry) -> str:
     parts = (skill.description, skill.situation, skill.rules_out, skill.end, *skill.examples, skill.body)
     return "\n".join(filter(None, parts))
-
-
-def bytes_of(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UnstuckError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def _unread(fields: object) -> list[str]:

@@ -13,8 +13,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from unstuck.errors import UnstuckError
-from unstuck.text import read_text
-from unstuck_evolve.change import bytes_of
+from unstuck.files import replacing
+from unstuck.text import bytes_of, read_text
 from unstuck_evolve.contract import Decision, Owner
 
 logger = logging.getLogger(__name__)
@@ -69,13 +69,8 @@ class Ledger:
 
     def keep(self, content: bytes) -> str:
         name = _name_of(content)
-        with self._writing():
-            draft = (self.folder / name).with_suffix(".draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.folder / name)
+        with self._writing(), replacing(self.folder / name) as file:
+            file.write(content)
         return name
 
     def kept(self, name: str) -> bytes:

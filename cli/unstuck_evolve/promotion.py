@@ -6,10 +6,10 @@ from pathlib import Path
 from unstuck.contract.skills import SkillEntry
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.files import replace_file
-from unstuck.text import decode, encode_like
+from unstuck.text import bytes_of, decode, encode_like
 from unstuck_catalog.edits import edited
 from unstuck_catalog.sources import read
-from unstuck_evolve.change import Incumbent, bytes_of
+from unstuck_evolve.change import Incumbent
 from unstuck_evolve.ledger import Entry, Ledger
 
 

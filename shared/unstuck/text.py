@@ -26,7 +26,7 @@ _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 def decode(raw: bytes) -> str:
     """UTF-8, 16 or 32, and otherwise the likeliest code page, with every kind of line end as a newline."""
     head = raw[:200]
-    encoding = next((name for mark, name in _MARKS.items() if raw.startswith(mark)), "utf-8")
+    encoding = marked_encoding(raw) or "utf-8"
     if encoding == "utf-8" and head.count(0) * 3 > len(head):
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
@@ -37,6 +37,11 @@ def decode(raw: bytes) -> str:
         if encoding == "utf-8" and 2 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore")):
             text = raw.decode(_code_page(raw), "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def marked_encoding(head: bytes) -> str | None:
+    """UTF-16 or UTF-32, where a byte order mark says so."""
+    return next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
 
 
 def _code_page(raw: bytes) -> str:
@@ -56,11 +61,21 @@ def encode_like(original: bytes, text: str) -> bytes:
     return ended.encode("utf-8" if plain else "utf-8-sig")
 
 
-def read_text(path: Path) -> str:
+def as_text(raw: bytes) -> str | None:
+    """None for an upload that is no text."""
+    text = decode(raw)
+    return None if "\0" in text or text.startswith("%PDF") else text
+
+
+def bytes_of(path: Path) -> bytes:
     try:
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise UnstuckError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_text(path: Path) -> str:
+    return decode(bytes_of(path))
 
 
 class _Loader(yaml.SafeLoader):

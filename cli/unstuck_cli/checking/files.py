@@ -1,6 +1,5 @@
 """Reading tests and labelled sets into models, with errors that say where the file is wrong."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from unstuck.errors import UnstuckError
-from unstuck.text import load_yaml, read_text
+from unstuck.text import load_yaml, marked_encoding, read_text
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -47,10 +46,8 @@ def _validated(value: object, model: type[M], where: str) -> M:
 def lines_of(file: IO[bytes], name: str) -> Iterator[str]:
     """The lines of a file that may be too large to hold, from its start."""
     file.seek(0)
-    mark = file.read(4)
+    encoding = marked_encoding(file.read(4)) or "utf-8-sig"
     file.seek(0)
-    wide = "utf-32" if mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE) else "utf-16"
-    encoding = wide if mark.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "utf-8-sig"
     with open(file.fileno(), encoding=encoding, closefd=False) as text:
         text.seek(0)
         try:

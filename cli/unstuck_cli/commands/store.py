@@ -13,6 +13,7 @@ from typing import IO, Annotated
 import typer
 
 from unstuck.errors import NotFound, UnstuckError
+from unstuck.files import replacing
 from unstuck.settings import Settings, load_settings
 from unstuck.store import erase
 from unstuck.store.archive import Line, Link, SavedCatalog, SavedConversation, read_export
@@ -42,16 +43,9 @@ def export(
     settings = load_settings(config, data=data, redis=redis)
     if file is None or str(file) == "-":
         return asyncio.run(_export(settings, only or [], sys.stdout.buffer))
-    try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".unstuck-") as folder:
-            with (draft := Path(folder, "draft")).open("wb") as written:
-                draft.chmod(0o600)
-                asyncio.run(_export(settings, only or [], written))
-                os.fsync(written.fileno())
-            draft.replace(file)  # the last export stands until this one is whole
-    except OSError as error:
-        raise UnstuckError(f"{file} cannot be written: {error.strerror}.") from None
-    return None
+    with replacing(file) as written:
+        os.fchmod(written.fileno(), 0o600)
+        return asyncio.run(_export(settings, only or [], written))
 
 
 def import_(

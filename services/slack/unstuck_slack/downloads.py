@@ -6,7 +6,7 @@ from contextlib import suppress
 import httpx
 
 from unstuck.api import ATTACHMENT_LIMIT, Attachment
-from unstuck.text import decode
+from unstuck.text import as_text
 from unstuck_slack.workspace import Workspace
 
 _SLACK_HOSTS = (".slack.com", ".slack-gov.com")
@@ -42,5 +42,5 @@ async def _attempt(http: httpx.AsyncClient, workspace: Workspace, name: str, url
             raw += chunk
             if len(raw) > ATTACHMENT_LIMIT:
                 return None
-    text = decode(bytes(raw))
-    return None if "\0" in text or text.startswith("%PDF") else Attachment(name=name, text=text)
+    text = as_text(bytes(raw))
+    return None if text is None else Attachment(name=name, text=text)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from unstuck.api import Name
 from unstuck.contract.turns import Origin
-from unstuck.text import decode
+from unstuck.text import as_text
 
 _MARK = re.compile(r"\[//\]: # \(unstuck ([\w.:-]{1,200}) ([0-9a-f]+) (\d{1,9})\)\s*\Z", re.ASCII)
 _ORIGINS = {
@@ -106,5 +106,4 @@ def _text_file(part: Part) -> tuple[str, str] | None:
         raw = base64.b64decode(body) if header.endswith(";base64") else unquote_to_bytes(body)
     except (binascii.Error, ValueError):
         return None
-    text = decode(raw)
-    return None if not text or "\0" in text or text.startswith("%PDF") else (part.file.filename[:256] or "file", text)
+    return (part.file.filename[:256] or "file", text) if (text := as_text(raw)) else None
