@@ -50,7 +50,7 @@ class Diagnosis:
     def _finding(self, case: Case, recorded: Fault | None) -> Finding:
         about_it = self._name in case.wants | case.hides
         if fault := recorded or self._unreachable(case) or self._unfair(case):
-            return Finding(case, *fault, beside_the_point=not (about_it or self._misnames(case)))
+            return Finding(case, *fault, beside_the_point=not (about_it or self._unknown_skills(case)))
         tries = [run[case] for run in self._runs]
         if passes := sum(trial.passed for trial in tries):
             evidence = f"it passed {passes} of {len(tries)} tries" if len(tries) > 1 else "it passes now"
@@ -69,14 +69,13 @@ class Diagnosis:
             return Owner.ROUTING, f"{name} is loaded, but it is not user-invocable, so no line may show it"
         return None
 
-    def _misnames(self, case: Case) -> bool:
-        return bool((case.wants | case.hides) - set(self._catalog.by_name))
+    def _unknown_skills(self, case: Case) -> set[str]:
+        return {name for name in case.wants | case.hides if name not in self._catalog.by_name}
 
     def _unfair(self, case: Case) -> Fault | None:
         """What no text of any skill could pass."""
-        if self._misnames(case):
-            unknown = min((case.wants | case.hides) - set(self._catalog.by_name))
-            return Owner.EVALUATOR, f"it expects {unknown}, which is the name of no skill"
+        if unknown := self._unknown_skills(case):
+            return Owner.EVALUATOR, f"it expects {min(unknown)}, which is the name of no skill"
         for expect in (turn.expect for turn in case.test.turns) if isinstance(case.test, Conversation) else ():
             most = MOST_LINES if expect.lines is None else expect.lines
             if set(expect.shows) & set(expect.hides) or not len(set(expect.shows)) <= most <= MOST_LINES:

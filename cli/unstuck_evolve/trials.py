@@ -12,7 +12,7 @@ from unstuck.contract.results import Outcome
 from unstuck.contract.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
-from unstuck_cli.checking.conversations import Verdict, run_all
+from unstuck_cli.checking.conversations import Verdict, at_once_with, run_all
 from unstuck_cli.checking.scores import RoutingCase, shown_for
 from unstuck_cli.checking.script import Conversation
 from unstuck_cli.private import private_backend, throwaway
@@ -86,7 +86,7 @@ class Trials:
             file.write_text("".join(skill.model_dump_json() + "\n" for skill in skills), "utf-8")
             own = self.settings.model_copy(update={"skills": [file], "fallback": fallback, "observe": []})
             with throwaway(own) as isolated, private_backend(isolated, _SEED) as client:
-                return run_all(client, conversations, min(4, own.model.in_flight if own.model else 4))
+                return run_all(client, conversations, at_once_with(own))
 
 
 @contextmanager

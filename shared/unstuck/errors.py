@@ -15,16 +15,17 @@ class NotFound(UnstuckError):
     status = 404
 
 
+class NotInStore(NotFound):
+    def __init__(self, conversation: str) -> None:
+        super().__init__(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+
+
 class Conflict(UnstuckError):
     status = 409
 
 
 class Erased(UnstuckError):
     status = 410
-
-
-class TooLarge(UnstuckError):
-    status = 413
 
 
 class Overloaded(UnstuckError):

@@ -24,6 +24,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from unstuck.errors import UnstuckError
 
+BACKLOG = 2000
 PREFIX = "UNSTUCK_"
 FILE = Path("unstuck.toml")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
@@ -135,7 +136,7 @@ class Settings(Section):
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
     redis: str | None = None
     partitions: int | None = Field(None, ge=1, le=64)
-    backlog: int = Field(2000, ge=1)
+    backlog: int = Field(BACKLOG, ge=1)
     retention: Annotated[timedelta, BeforeValidator(_period)] | None = None
     host: str = "127.0.0.1"
     port: int = Field(8420, ge=0, le=65535)

@@ -8,6 +8,7 @@ from typing import Any
 
 from unstuck import Client, Result, UnstuckError
 from unstuck.contract.rounds import Line, Round
+from unstuck.settings import Settings
 from unstuck_cli.checking.script import Conversation, Said
 
 
@@ -24,6 +25,11 @@ class Verdict:
 def run_all(client: Client, conversations: Sequence[Conversation], at_once: int = 4) -> list[Verdict]:
     with ThreadPoolExecutor(at_once) as threads:
         return list(threads.map(lambda conversation: run_one(client, conversation), conversations))
+
+
+def at_once_with(settings: Settings) -> int:
+    """No more than the model may be asked, so that no deadline runs out in the queue."""
+    return min(4, settings.model.in_flight if settings.model else 4)
 
 
 def run_one(client: Client, conversation: Conversation, under: str | None = None) -> Verdict:

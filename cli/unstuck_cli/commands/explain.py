@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from unstuck.contract.events import Event
 from unstuck.contract.skills import Catalog
-from unstuck.errors import NotFound, UnstuckError
+from unstuck.errors import NotInStore, UnstuckError
 from unstuck.investigation import explanation
-from unstuck.investigation.episodes import record_of
+from unstuck.investigation.episodes import Record, record_of
 from unstuck.markdown import printable
 from unstuck.settings import Settings, load_settings
 from unstuck.store.catalogs import Catalogs
@@ -33,8 +33,8 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Say how a turn was read, on which words, and what came of it."""
-    events = asyncio.run(_stored(load_settings(config, data=data, redis=redis), conversation))
-    told = explanation.explain(record_of(events), turn)
+    record = asyncio.run(_stored(load_settings(config, data=data, redis=redis), conversation))
+    told = explanation.explain(record, turn)
     print_json(told.model_dump()) if as_json else print(printable(told.account))
 
 
@@ -55,7 +55,7 @@ def replay(
         script: dict[str, Any] = (
             {"skills": [str(each.resolve()) for each in settings.skills]} if settings.skills else {}
         )
-        script["conversations"] = [as_test(conversation, record_of(asyncio.run(_stored(settings, conversation))))]
+        script["conversations"] = [as_test(conversation, asyncio.run(_stored(settings, conversation)))]
         return print(yaml.safe_dump(script, allow_unicode=True, sort_keys=False, width=120), end="")
     compared = asyncio.run(_replayed(settings, conversation, rejudge))
     differing = [each for each in compared if each.differences]
@@ -79,24 +79,23 @@ def _brief(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-async def _events(store: Store, conversation: str) -> list[Event]:
+async def _read(store: Store, conversation: str) -> tuple[list[Event], Record]:
     try:
         if events := events_of(await store.whole(conversation)):
-            record_of(events)
-            return events
+            return events, record_of(events)
     except (ValidationError, AssertionError, LookupError):
         raise UnstuckError(f"The log of {conversation} has been altered: its events no longer fit together.") from None
-    raise NotFound(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+    raise NotInStore(conversation)
 
 
-async def _stored(settings: Settings, conversation: str) -> list[Event]:
+async def _stored(settings: Settings, conversation: str) -> Record:
     async with open_store(settings) as store:
-        return await _events(store, conversation)
+        return (await _read(store, conversation))[1]
 
 
 async def _replayed(settings: Settings, conversation: str, rejudge: bool) -> list[replaying.Compared]:
     async with open_store(settings) as store:
-        events = await _events(store, conversation)
+        events, _ = await _read(store, conversation)
         if not rejudge:
             return await replaying.replay(events, Catalogs(store.redis).version)
     catalog = read_catalog(settings)

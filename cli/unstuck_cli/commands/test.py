@@ -7,7 +7,7 @@ import typer
 
 from unstuck.markdown import printable
 from unstuck.settings import load_settings
-from unstuck_cli.checking.conversations import run_all
+from unstuck_cli.checking.conversations import at_once_with, run_all
 from unstuck_cli.checking.script import read_script
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, out, print_json
 from unstuck_cli.private import private_backend, throwaway
@@ -24,7 +24,7 @@ def test(
     """Run conversation tests on a throwaway store, delivering to no real skill. Exit 1 if any fails."""
     settings = load_settings(config, skills=skills, activation=activation, model=model)
     scripts = [(path, read_script(path)) for path in files]
-    at_once, results = min(4, settings.model.in_flight if settings.model else 4), []
+    at_once, results = at_once_with(settings), []
     for path, script in scripts:
         own = settings.model_copy(update={"skills": skills or script.skills or settings.skills})
         with throwaway(own) as isolated, private_backend(isolated) as client:

@@ -77,8 +77,7 @@ class CatalogService(Service):
     async def _have_indexed(self, catalog: Catalog) -> None:
         """Until then new runs get the old version, so that no conversation waits for an index."""
         redis = self.store.redis
-        stored = await asyncio.to_thread(catalog.model_dump_json, exclude_defaults=True)
-        await redis.set(keys.catalog(catalog.version), stored, nx=True)
+        await self._catalogs.keep(catalog)
         await redis.set(keys.NEXT_CATALOG, catalog.version, ex=_MOST_INDEXING_SECONDS)
         while await redis.get(keys.NEXT_CATALOG) == catalog.version:
             if "probe" not in await running_services(redis):

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import SecretStr, ValidationError
 
 from unstuck.contract.turns import Value
-from unstuck.errors import NotFound
+from unstuck.errors import NotInStore
 from unstuck.store.entries import Entry
 from unstuck.store.log import Store
 
@@ -100,7 +100,7 @@ class Audit:
     async def verify(self, conversation: str) -> Verdict:
         chain, entries = await self.chain(conversation), await self._store.whole(conversation)
         if not (entries or chain.head or chain.rows):
-            raise NotFound(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+            raise NotInStore(conversation)
         head = head_of(chain.head)
         problems = list(self._problems(conversation, chain, entries))
         return Verdict(len(chain.rows), head.keyed, max(0, len(entries) - head.position), problems)

@@ -20,8 +20,12 @@ class Catalogs:
         self._loading = asyncio.Lock()
         self.current_version: Callable[[], Awaitable[str | None]] = shared(lambda: redis.get(keys.CURRENT_CATALOG))
 
+    async def keep(self, catalog: Catalog) -> None:
+        stored = await asyncio.to_thread(catalog.model_dump_json, exclude_defaults=True)
+        await self._redis.set(keys.catalog(catalog.version), stored, nx=True)
+
     async def publish(self, catalog: Catalog) -> None:
-        await self._redis.set(keys.catalog(catalog.version), catalog.model_dump_json(exclude_defaults=True), nx=True)
+        await self.keep(catalog)
         await self._redis.set(keys.CURRENT_CATALOG, catalog.version)
 
     async def current(self) -> Catalog | None:

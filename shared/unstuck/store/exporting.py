@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from unstuck.contract.events import CatalogPinned, SkillDispatched
-from unstuck.errors import NotFound
+from unstuck.errors import NotInStore
 from unstuck.store import dead_letters, keys
 from unstuck.store.archive import Closing, Line, Link, Opening, SavedCatalog, SavedConversation, SavedEntry
 from unstuck.store.audit import Audit
@@ -19,7 +19,7 @@ from unstuck.store.log import Store
 async def export(store: Store, only: Sequence[str] = ()) -> AsyncIterator[Line]:
     for conversation in only:
         if not (await store.load(conversation)).position:
-            raise NotFound(f"There is no conversation {conversation} in this store. Check --data or --redis.")
+            raise NotInStore(conversation)
     yield Opening()
     count = 2
     async for line in _contents(store, only):

@@ -10,6 +10,7 @@ from unstuck.contract.moves import Deliver
 from unstuck.errors import Erased
 from unstuck.store import keys
 from unstuck.store.archive import Link, SavedCatalog, SavedConversation
+from unstuck.store.catalogs import Catalogs
 from unstuck.store.dead_letters import given_up
 from unstuck.store.entries import events_of
 from unstuck.store.intake import indexing
@@ -20,10 +21,9 @@ Imported = Literal["imported", "present", "erased", "different"]
 
 
 async def import_catalog(store: Store, saved: SavedCatalog) -> None:
-    catalog = saved.catalog
-    await store.redis.set(keys.catalog(catalog.version), catalog.model_dump_json(exclude_defaults=True), nx=True)
+    await Catalogs(store.redis).keep(saved.catalog)
     if saved.current:
-        await store.redis.set(keys.CURRENT_CATALOG, catalog.version, nx=True)
+        await store.redis.set(keys.CURRENT_CATALOG, saved.catalog.version, nx=True)
 
 
 async def import_link(store: Store, link: Link) -> None:

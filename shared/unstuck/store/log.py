@@ -21,6 +21,7 @@ from unstuck.contract.moves import Move, moves
 from unstuck.contract.state import State
 from unstuck.errors import Erased, Overloaded, Unavailable, UnstuckError
 from unstuck.metrics import REFUSED
+from unstuck.settings import BACKLOG
 from unstuck.store import keys
 from unstuck.store.batching import Batched
 from unstuck.store.connection import Client, connect
@@ -28,7 +29,6 @@ from unstuck.store.entries import Entry, events_of, new_mark
 from unstuck.store.reporting import report
 from unstuck.telemetry import traceparent
 
-BACKLOG = 2000
 _PAGE = 500
 _CACHED_BYTES = 8 * 2**20
 _APPEND = files(__package__).joinpath("append.lua").read_text()

@@ -12,6 +12,7 @@ from unstuck.contract.events import RoundShown, SituationRecognized
 from unstuck.contract.turns import Kind
 from unstuck.investigation.episodes import record_of
 from unstuck.store.entries import Entry, events_of
+from unstuck.telemetry import trace_id
 
 MOST_TURNS = 400
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["link", "image", "autolink", "reference"])
@@ -86,7 +87,7 @@ def _timings(entries: Sequence[Entry]) -> list[dict[str, Any]]:
     for entry in entries:
         body = entry.as_json()["body"]
         if entry.type == "TurnReceived":
-            rows[entry.turn] = {"turn": entry.turn, "trace": entry.traceparent[3:35], "stages": []}
+            rows[entry.turn] = {"turn": entry.turn, "trace": trace_id(entry.traceparent), "stages": []}
             last[entry.turn] = entry.at
         turn = body["answers"][-1] if "answers" in body else body.get("of_turn")
         if entry.type == "SkillDispatched":

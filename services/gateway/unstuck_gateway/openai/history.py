@@ -57,7 +57,7 @@ async def take_in(store: Store, sender: Sender, history: Sequence[Said]) -> Plac
         last = next(each.id for each in reversed(arrivals) if each.turn.origin is Origin.PERSON)
 
         def decide(now: Log, place: Place = place, arrivals: list[Arrival] = arrivals) -> Change | None:
-            return receiving(store, now, arrivals, start) if _next_of_theirs(now.state, place.turn) is None else None
+            return receiving(store, now, arrivals, start) if next_of_theirs(now.state, place.turn) is None else None
 
         log = await store.commit(place.log.conversation, decide)
         if last in log.state.ids:
@@ -73,7 +73,7 @@ async def _walked(store: Store, sender: Sender, history: Sequence[Said]) -> tupl
         if said.origin is not Origin.PERSON or not _fits(said):
             continue
         following = _id(place.id, said)
-        other = _next_of_theirs(place.log.state, place.turn)
+        other = next_of_theirs(place.log.state, place.turn)
         if following not in place.log.state.ids and other is not None:
             name = f"{place.log.conversation.partition('.')[0]}.{digest(place.log.conversation + following)[:16]}"
             place.log = await branch(store, place.log, other, name)
@@ -125,7 +125,7 @@ async def _retry_if_failed(store: Store, place: Place, person: Author) -> None:
 
     def decide(now: Log) -> Change | None:
         result = now.state.result(place.turn)
-        if result and result.outcome is Outcome.FAILED and _next_of_theirs(now.state, place.turn) is None:
+        if result and result.outcome is Outcome.FAILED and next_of_theirs(now.state, place.turn) is None:
             return Change([TurnsRetried(person=person, answers=(place.turn,))])
         return None
 
@@ -153,13 +153,13 @@ def _id(previous: str, said: Said) -> str:
     return digest(f"{previous} {said.origin} {said.text}")
 
 
-def _next_of_theirs(state: State, after: int) -> int | None:
+def next_of_theirs(state: State, after: int) -> int | None:
     return next((turn.turn for turn in state.turns[after + 1 :] if turn.origin is Origin.PERSON), None)
 
 
 def _last_shown(place: Place, reply: str) -> int:
     """How far the person had read, going by a reply that has lost its mark."""
     turns, flat = place.log.state.turns, " ".join(reply.split())
-    ours = turns[place.turn + 1 : _next_of_theirs(place.log.state, place.turn)]
+    ours = turns[place.turn + 1 : next_of_theirs(place.log.state, place.turn)]
     shown = (turn.turn for turn in ours if turn.kind is not Kind.MESSAGE and " ".join(turn.text.split()) in flat)
     return max(shown, default=-1)

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from unstuck.contract.results import Outcome
 from unstuck.contract.state import State
-from unstuck.contract.turns import Origin, Turn
+from unstuck.contract.turns import Turn
 from unstuck.errors import Unavailable
 from unstuck.markdown import code
 from unstuck_gateway.access import Backend
-from unstuck_gateway.openai.history import Place
+from unstuck_gateway.openai.history import Place, next_of_theirs
 from unstuck_gateway.openai.messages import Mark
 from unstuck_gateway.waiting import wait_for
 
@@ -49,8 +49,7 @@ async def pieces(backend: Backend, place: Place, preface: Sequence[str]) -> Asyn
 
 def _window(state: State, place: Place) -> Sequence[Turn]:
     """What the person has not seen, short of any later message of theirs."""
-    later = (turn.turn for turn in state.turns[place.turn + 1 :] if turn.origin is Origin.PERSON)
-    return state.turns[place.seen + 1 : next(later, None)]
+    return state.turns[place.seen + 1 : next_of_theirs(state, place.turn)]
 
 
 def _answered(state: State, dispatch: str) -> bool:
