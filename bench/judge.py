@@ -34,8 +34,8 @@ class FreeJudge:
         )
         return Drawing(lines=tuple(lines)), _FREE
 
-    async def points_at(self, scene: Scene) -> tuple[str, ...]:
-        return ()
+    async def read_invocation(self, scene: Scene) -> Reading:
+        return Reading(invoked=True)
 
     async def answer(self, scene: Scene) -> None:
         return None

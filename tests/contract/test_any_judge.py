@@ -88,7 +88,8 @@ def closes_on_the_persons_latest_turn(event, before):
     found, offered = event.recognition, [(line.situation, line.skill) for line in last.round.lines]
     assert found.answer != "shown" or (found.situation, found.skill) in offered
     assert found.answer != "none_shown" or offered
-    assert (found.skill, found.run) != ("vpn", "dispatched") or last.round.owed
+    if (found.skill, found.run) == ("vpn", "dispatched"):
+        assert last.text.endswith("`vpn` does something that cannot be undone. Shall I run it?")
 
 
 def shows_only_grounded_lines(shown, turns):

@@ -33,7 +33,7 @@ class WordJudge:
             adds=text.startswith("also"),
             admits=text == "read it",
             changed="changed" in text,
-            points_at=await self.points_at(scene),
+            points_at=self._points_at(scene),
         )
         return reading, Judgment(judge="words")
 
@@ -52,7 +52,10 @@ class WordJudge:
         }
         return Drawing(lines=tuple(lines.values())), Judgment(judge="words")
 
-    async def points_at(self, scene):
+    async def read_invocation(self, scene):
+        return Reading(invoked=True, points_at=self._points_at(scene))
+
+    def _points_at(self, scene):
         return tuple(re.findall(r"<(.+?)>", scene.latest[-1].text))
 
     async def answer(self, scene):

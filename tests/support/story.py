@@ -9,10 +9,11 @@ from unstuck.contract.readings import Draft, Drawing, Judgment, Reading, Shown
 from unstuck.contract.rounds import Ground
 from unstuck.contract.skills import Catalog, SkillEntry
 from unstuck.contract.state import State
-from unstuck.contract.step import Utterance, decide
-from unstuck.contract.steps import Keep, Open, Rules
+from unstuck.contract.step import decide
+from unstuck.contract.steps import EDITION, Keep, Open, Rules
+from unstuck.contract.utterance import Utterance
 from unstuck.wording import Wording
-from unstuck_probe.outcomes import after_reading, drawn_round, kept_round
+from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
 from unstuck_probe.voice import Voice
 
 OPENING = "/probe saves fail and the intranet vanishes"
@@ -57,14 +58,16 @@ class Story:
             case Read():
                 rules = Rules(**self.rules | rules)
                 step = decide(Utterance(state, move.person, move.answers, reading, rules))
-                read = TurnRead(**to, reading=reading, rules=rules, step=step)
+                read = TurnRead(**to, reading=reading, rules=rules, edition=EDITION, step=step)
                 self.add(*after_reading(state, read, VOICE, f"d{len(self.events)}", CATALOG.version))
             case Pin():
                 self.add(CatalogPinned(**to, version=CATALOG.version))
             case Respond():
                 read = state.seat(move.person).underway.read
                 scene = state.scene(move.person, move.answers, CATALOG, new_run=isinstance(read.step, Open))
-                if isinstance(read.step, Keep):
+                if isinstance(read.step, Open) and read.step.skill:
+                    self.add(confirming_round(state, read, scene, VOICE))
+                elif isinstance(read.step, Keep):
                     self.add(kept_round(state, read, scene, VOICE))
                 else:
                     self.add(drawn_round(state, read, scene, (drawn, Judgment(judge="test")), VOICE, self.shuffle))

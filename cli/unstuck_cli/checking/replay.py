@@ -1,4 +1,4 @@
-"""Running a log's judgments through today's contract. Nothing is read, dispatched or stored."""
+"""Running a log's judgments through the rules that they were decided by. Nothing is read, dispatched or stored."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,14 @@ from unstuck.contract.fold import evolve, fold
 from unstuck.contract.readings import Drawing, Judgment
 from unstuck.contract.skills import Catalog
 from unstuck.contract.state import State
-from unstuck.contract.step import Utterance, decide
-from unstuck.contract.steps import Keep, Open
+from unstuck.contract.step import decide
+from unstuck.contract.steps import EDITION, Keep, Open
+from unstuck.contract.utterance import Utterance
 from unstuck.investigation.episodes import Episode, Outcome, record_of
 from unstuck.investigation.trace import hashed, trace
 from unstuck.wording import Wording
 from unstuck_probe.judge import Judge
-from unstuck_probe.outcomes import after_reading, drawn_round, kept_round
+from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
 from unstuck_probe.voice import Voice
 
 Catalogs = Callable[[str], Awaitable[Catalog]]
@@ -77,8 +78,9 @@ async def _read(state: State, read: TurnRead, catalogs: Catalogs, judge: Judge |
         reading, _ = await judge.read(
             state.scene(read.person, read.answers, await catalogs(run.catalog if run else ""))
         )
-    step = decide(Utterance(state, read.person, read.answers, reading, read.rules))
-    read = read.model_copy(update={"reading": reading, "step": step})
+    edition = EDITION if judge else read.edition
+    step = decide(Utterance(state, read.person, read.answers, reading, read.rules, edition))
+    read = read.model_copy(update={"reading": reading, "step": step, "edition": edition})
     episode = Episode(read.answers, read, run.round.lines if run else ())
     for event in after_reading(state, read, voice, "", ""):
         if isinstance(event, SkillDispatched):
@@ -96,6 +98,8 @@ async def _round(
     scene = state.scene(
         read.person, read.answers, await catalogs(underway.catalog), new_run=isinstance(read.step, Open)
     )
+    if isinstance(read.step, Open) and read.step.skill is not None:
+        return confirming_round(state, read, scene, voice)
     if isinstance(read.step, Keep):
         return kept_round(state, read, scene, voice)
     drawn = await judge.draw(scene) if judge else (shown.drawing or Drawing(), shown.judgment or Judgment(judge="log"))

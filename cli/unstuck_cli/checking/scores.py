@@ -11,8 +11,9 @@ from unstuck.contract.fold import fold
 from unstuck.contract.readings import Judgment, Reading
 from unstuck.contract.rounds import MOST_LINES, Answered, Ground, Line, Round
 from unstuck.contract.skills import Catalog
-from unstuck.contract.step import Utterance, decide
+from unstuck.contract.step import decide
 from unstuck.contract.steps import Open, Recognize, Redraw, Rules
+from unstuck.contract.utterance import Utterance
 from unstuck_probe.judge import Judge
 
 Scores = dict[str, int | float | None]

@@ -55,7 +55,7 @@ class Dispatcher(Service):
         dispatched = log.state.deliveries[move.dispatch].dispatched
         pinned, current = await self._catalogs.version(dispatched.catalog), await self._catalogs.current()
         skill = pinned.by_name.get(dispatched.skill)
-        if skill is None or (current and skill.name not in current.by_name):
+        if skill is None or (current and current.has_withdrawn(skill)):
             return await self.commit(log, move, lambda now: self._notice(len(now.turns), move, "withdrawn"))
         delivery = self._settings.delivery(skill.name)
         via = delivery.via or ("builtin" if pinned.demo else "caller")

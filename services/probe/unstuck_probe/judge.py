@@ -20,8 +20,8 @@ class Judge(Protocol):
 
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]: ...
 
-    async def points_at(self, scene: Scene) -> tuple[str, ...]:
-        """The paths and URLs in an invocation, which needs no other reading."""
+    async def read_invocation(self, scene: Scene) -> Reading:
+        """A turn that is known to start a run: only what it points at, and whether it declines a run, are open."""
 
     async def answer(self, scene: Scene) -> tuple[str, Judgment] | None:
         """An answer to a question about the lines. With None, the skills' descriptions answer it."""

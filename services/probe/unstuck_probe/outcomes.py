@@ -1,25 +1,26 @@
 """The events that follow from a reading or a drawing. Ids and the shuffle are arguments, so this is pure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
-from unstuck.contract.checks import arrange, check
+from unstuck.contract.checks import arrange, check, position_of
 from unstuck.contract.events import (
     Event,
     Raised,
     RoundShown,
     SituationRecognized,
     SkillDispatched,
+    SkillWithheld,
     TurnNoted,
     TurnPassed,
     TurnRead,
 )
 from unstuck.contract.gathering import Offer
 from unstuck.contract.readings import Drawing, Judgment
-from unstuck.contract.rounds import Round
+from unstuck.contract.rounds import Ground, Line, Round
 from unstuck.contract.scene import Scene
 from unstuck.contract.state import Exchange, State
 from unstuck.contract.step import next_move
-from unstuck.contract.steps import Keep, Note, Pass, Recognize, Why
+from unstuck.contract.steps import Keep, Note, Open, Pass, Recognize, Why
 from unstuck.investigation.cycle import cycle
 from unstuck.markdown import inline
 from unstuck_probe.framing import frame
@@ -38,6 +39,9 @@ def after_reading(state: State, read: TurnRead, voice: Voice, dispatch_id: str, 
             assert run, "only a run is closed"
             trace = {"turn": len(state.turns), "recognition": found, "text": voice.trace(step)}
             events.append(SituationRecognized.model_validate(to | trace))
+            if found.skill and found.run is None:
+                notice = {"turn": len(state.turns) + 1, "skill": found.skill, "text": voice.withdrawn(found.skill)}
+                events.append(SkillWithheld.model_validate(to | notice))
             dispatch |= {"catalog": run.catalog, "situation": found.situation}
             dispatch |= {"grounds": step.grounds, "dissent": found.dissent}
         case Pass():
@@ -56,15 +60,17 @@ def drawn_round(
     shuffle: Callable[[list[int]], None],
 ) -> RoundShown:
     drawing, judgment = drawn
-    lines, dropped = check(drawing, scene)
+    lines, dropped = check(drawing, scene, read.edition)
     offer = state.seat(read.person).offer
     # Every returning person has earlier conversations, and beside one line that offer would spoil a plain yes.
     offer = Offer(files=offer.files) if len(lines) == 1 or not state.private_to(read.person) else offer
+    arranged = arrange(lines, scene.round.lines if scene.round else (), shuffle)
+    raised = tuple(_still_raised(state, read, arranged))
     shown = Round(
         turn=len(state.turns),
-        lines=arrange(lines, scene.round.lines if scene.round else (), shuffle),
+        lines=arranged,
         would_help=(drawing.would_help or "").strip() or None,
-        dissent=tuple(each for each in drawing.dissent if each.strip()),
+        dissent=(*(each for each in drawing.dissent if each.strip()), *(each.text for each in raised)),
         offered_read=voice.offer(offer),
     )
     unframed = RoundShown(
@@ -74,11 +80,37 @@ def drawn_round(
         round=shown,
         text="",
         offer=offer,
+        raised=raised,
         drawing=drawing,
         judgment=judgment,
         dropped=tuple(dropped),
     )
     return _framed(state, read, scene, voice, unframed)
+
+
+def _still_raised(state: State, read: TurnRead, lines: Sequence[Line]) -> Iterator[Raised]:
+    """An objection follows its line from round to round. In the first edition a new drawing dropped it."""
+    run = state.seat(read.person).run
+    for line, raised in run.objections if run and read.edition > 1 and not isinstance(read.step, Open) else ():
+        position = None if line is None else position_of(line, lines)
+        if line is None or position is not None:
+            yield raised.model_copy(update={"line": position})
+
+
+def confirming_round(state: State, read: TurnRead, scene: Scene, voice: Voice) -> RoundShown:
+    """The one line that asks whether to run the skill that a turn would have passed to."""
+    assert isinstance(read.step, Open) and read.step.skill, "only a skill's run is confirmed"
+    skill, said = read.step.skill, scene.latest[-1]
+    line = Line(
+        situation=voice.say("confirm.situation", skill=skill),
+        grounds=(Ground(turn=said.turn, quote=said.text[:400]),),
+        rules_out=voice.say("confirm.rules_out"),
+        skill=skill,
+    )
+    question = Keep(why=Why.OWED, line=0, confirm=True)
+    shown = Round(turn=len(state.turns), lines=(line,), owed=voice.owed(question, [line]))
+    text = voice.question(question, shown, scene, list(voice.about([line], scene)))
+    return RoundShown(person=read.person, answers=read.answers, turn=shown.turn, round=shown, text=text, at_issue=0)
 
 
 def kept_round(
@@ -119,14 +151,11 @@ def _framed(
     now, step = cycle(exchanges, state.turns), read.step
     framing = frame(now, exchanges, scene, voice.say)
     shown = event.round.model_copy(update={"would_help": framing.would_help})
-    text = voice.round(
-        shown,
-        scene,
-        framing.opening,
-        kept=isinstance(step, Keep),
-        preface=_preface(state, read, scene, voice, event.judgment, answer),
-        asks=isinstance(step, Keep) and step.why is Why.OWED,
-    )
+    preface = _preface(state, read, scene, voice, event.judgment, answer)
+    if isinstance(step, Keep) and step.why is Why.OWED:
+        text = voice.question(step, shown, scene, [framing.opening, *preface])
+    else:
+        text = voice.round(shown, scene, framing.opening, event.raised, kept=isinstance(step, Keep), preface=preface)
     return event.model_copy(update={"round": shown, "text": text, "behaviour": now.behaviour.name.value})
 
 

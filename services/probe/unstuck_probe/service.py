@@ -15,9 +15,10 @@ from unstuck.contract.moves import Move, Read, Respond, may_commit
 from unstuck.contract.readings import Judgment, Reading
 from unstuck.contract.skills import Catalog
 from unstuck.contract.state import State
-from unstuck.contract.step import Utterance, decide
-from unstuck.contract.steps import Keep, Open, Recognize, Rules
+from unstuck.contract.step import decide
+from unstuck.contract.steps import EDITION, Keep, Open, Recognize, Rules
 from unstuck.contract.turns import Origin
+from unstuck.contract.utterance import Utterance
 from unstuck.errors import Unavailable
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
@@ -27,7 +28,7 @@ from unstuck.store.worker import Service
 from unstuck.tasks import background
 from unstuck.wording import Wording
 from unstuck_probe.judge import Judge, JudgeFailed
-from unstuck_probe.outcomes import after_reading, drawn_round, kept_round
+from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
 from unstuck_probe.voice import Voice
 
 logger = logging.getLogger(__name__)
@@ -88,6 +89,7 @@ class Probe(Service):
                 reading=reading,
                 judgment=judgment,
                 rules=rules,
+                edition=EDITION,
                 step=step,
                 restarts=restarts,
                 may_offer=isinstance(step, Open)
@@ -103,22 +105,27 @@ class Probe(Service):
         """The reading, who made it, the rules that bear on it, and the catalog that a passed turn would go by."""
         turns, run = [state.turns[turn] for turn in move.answers], state.seat(move.person).run
         if invokes_probe(turns) or self._opens(state, move):
-            points_at = await self._judge.points_at(state.scene(move.person, move.answers, _NO_SKILLS, new_run=True))
-            return Reading(invoked=True, points_at=points_at), None, Rules(), ""
+            scene = state.scene(move.person, move.answers, _NO_SKILLS, new_run=True)
+            return await self._judge.read_invocation(scene), None, Rules(), ""
         current = await self._current_catalog()
         shown = [line.skill for line in run.round.lines if line.skill] if run else []
         names = [
             named_skill(turn, shown) or named_skill(turn, current.candidates) if command(turn) else None
             for turn in turns
         ]
+        named, fallback = next(filter(None, reversed(names)), None), self._settings.fallback
+        within_reach = dict.fromkeys(filter(None, (*shown, named, fallback)))
+        catalog = await self._catalogs.version(run.catalog) if run else current
         rules = Rules(
-            named=next(filter(None, reversed(names)), None),
-            confirm=tuple(skill for skill in shown if self._settings.delivery(skill).confirm),
-            fallback=self._settings.fallback,
+            named=named,
+            confirm=tuple(skill for skill in within_reach if self._settings.delivery(skill).confirm),
+            fallback=fallback,
+            withdrawn=tuple(
+                it for it in shown if it not in catalog.by_name or current.has_withdrawn(catalog.by_name[it])
+            ),
         )
         if names[-1]:
             return Reading(), None, rules, current.version
-        catalog = await self._catalogs.version(run.catalog) if run else current
         return *await self._judge.read(state.scene(move.person, move.answers, catalog)), rules, current.version
 
     def _opens(self, state: State, move: Read) -> bool:
@@ -132,6 +139,8 @@ class Probe(Service):
         assert underway and underway.catalog
         read, catalog = underway.read, await self._catalogs.version(underway.catalog)
         scene = log.state.scene(move.person, move.answers, catalog, new_run=isinstance(read.step, Open))
+        if isinstance(read.step, Open) and read.step.skill is not None:
+            return await self.commit(log, move, lambda now: Change([confirming_round(now, read, scene, self._voice)]))
         if isinstance(read.step, Keep):
             answer = await self._judge.answer(scene) if read.reading.asks_about else None
             return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice, answer)]))

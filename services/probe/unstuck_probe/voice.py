@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from unstuck.contract.events import Raised
 from unstuck.contract.gathering import Offer, Unread
 from unstuck.contract.readings import Objection
 from unstuck.contract.rounds import Answered, Ground, Line, Round
@@ -18,26 +19,39 @@ class Voice:
     def __init__(self, wording: Wording) -> None:
         self.say = wording
 
-    def round(self, shown: Round, scene: Scene, framing: str, *, kept: bool, preface: Sequence[str], asks: bool) -> str:
-        """`asks` is true where `owed` ends in a question, which is then the only thing asked."""
+    def round(
+        self, shown: Round, scene: Scene, framing: str, raised: Sequence[Raised], *, kept: bool, preface: Sequence[str]
+    ) -> str:
         say, count = self.say, len(shown.lines)
         many = "none" if count == 0 else "one" if count == 1 else "several"
         opening = f"kept_{many}" if kept and count else "two" if count == 2 else many
-        owed = [inline(shown.owed, 2000)] if shown.owed else []
-        lead = " ".join([*([] if asks else owed), say(f"round.{opening}")])
+        lead = " ".join([*([shown.owed] if shown.owed else []), say(f"round.{opening}")])
+        against_a_line = {each.text for each in raised if each.line is not None}
         paragraphs = [
             *([framing, *preface, lead] if preface else [f"{framing} {lead}"]),
-            *(self._line(line, shown.lines[:position], scene) for position, line in enumerate(shown.lines)),
             *(
-                say("round.dissent", dissent=inline(each, 800))
-                for each in shown.dissent
-                if each not in (shown.owed or "")
+                _BREAK.join(
+                    [
+                        self._line(line, shown.lines[:at], scene),
+                        *(self._dissent(it.text) for it in raised if it.line == at),
+                    ]
+                )
+                for at, line in enumerate(shown.lines)
             ),
+            *(self._dissent(each) for each in shown.dissent if each not in against_a_line),
+            *([say("round.declined")] if scene.declined and count else []),
         ]
-        if asks:
-            return "\n\n".join([*paragraphs, *owed])
         asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
         return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
+
+    def question(self, step: Keep, shown: Round, scene: Scene, preface: Sequence[str]) -> str:
+        """A round that waits for a yes or a no. Its lines stand as they were, so it does not print them again."""
+        say, line = self.say, None if step.line is None else shown.lines[step.line]
+        again = (
+            [say("owed.again")] if step.line is not None and scene.at_issue == step.line and not step.objection else []
+        )
+        runs = [self._runs(line, scene)] if line and not step.confirm else []
+        return "\n\n".join([*preface, " ".join([*again, self.owed(step, shown.lines, markdown=True) or "", *runs])])
 
     def offer(self, offer: Offer) -> str | None:
         say = self.say
@@ -48,6 +62,9 @@ class Voice:
 
     def unread(self, unread: Unread) -> str:
         return self.say(f"gather.{unread.why}", source=f"`{code(unread.source[:300])}`")
+
+    def withdrawn(self, skill: str) -> str:
+        return self.say("notice.withdrawn", skill=code(skill))
 
     def stand_in(self) -> str:
         return self.say("round.stand_in")
@@ -62,24 +79,32 @@ class Voice:
         quote = " ".join(objection.quote.split())[:400].rstrip(".")
         return (objection.text or "").strip() or self.say(f"owed.{objection.kind}", quote=quote)
 
-    def owed(self, step: Keep, lines: Sequence[Line]) -> str | None:
-        """What a turn of the person's is owed for, as plain text."""
+    def owed(self, step: Keep, lines: Sequence[Line], *, markdown: bool = False) -> str | None:
+        """What a turn of the person's is owed for. Our phrases are Markdown already, so only what fills them is escaped."""
         say, line = self.say, None if step.line is None else lines[step.line]
         if step.why is Why.UNSEEN:
             return say("owed.unseen")
         if step.why is Why.UNSETTLED and lines:
             return say("owed.unsettled_one" if len(lines) == 1 else "owed.unsettled_several")
-        parts = [self.objection(step.objection)] if step.objection else []
+
+        def filled(text: str) -> str:
+            return inline(text, 800) if markdown else text
+
+        parts = [filled(self.objection(step.objection))] if step.objection else []
+        situation = filled(line.situation.rstrip(".")) if line else ""
         if line and step.confirm:
-            parts.append(say("owed.confirm", skill=line.skill))
+            parts += [say("owed.leaning", situation=situation)] if step.tentative and len(lines) > 1 else []
+            parts.append(say("owed.confirm", skill=code(line.skill or "")))
         elif step.objection:
-            parts.append(say("owed.anyway_line", situation=line.situation.rstrip(".")) if line else say("owed.anyway"))
+            parts.append(say("owed.anyway_line", situation=situation) if line else say("owed.anyway"))
         elif line:
-            parts.append(say("owed.meant", situation=line.situation.rstrip(".")))
+            parts.append(say("owed.meant", situation=situation))
         return " ".join(parts) or None
 
     def trace(self, step: Recognize) -> str:
         say, found = self.say, step.recognition
+        if step.cancelled:
+            return say("trace.cancelled", skill=code(found.skill or ""))
         others = [each.situation for each in found.shown if each.situation != found.situation]
         listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
         parts = [
@@ -92,8 +117,8 @@ class Voice:
 
     def _line(self, line: Line, above: Sequence[Line], scene: Scene) -> str:
         say = self.say
-        runs = say("line.runs", skill=code(line.skill)) if line.skill else say("line.runs_nothing")
-        if line.end:
+        runs = self._runs(line, scene)
+        if line.end and not scene.declined:
             repeated = any(other.skill == line.skill for other in above)
             runs += " " + (say("line.end_as_above") if repeated else say("line.end", end=_sentence(line.end)))
         grounds = (
@@ -107,6 +132,14 @@ class Voice:
                 runs,
             ]
         )
+
+    def _runs(self, line: Line, scene: Scene) -> str:
+        if line.skill is None:
+            return self.say("line.runs_nothing")
+        return self.say("line.declined" if scene.declined else "line.runs", skill=code(line.skill))
+
+    def _dissent(self, text: str) -> str:
+        return self.say("round.dissent", dissent=inline(text, 800))
 
     def _source(self, ground: Ground, scene: Scene) -> str:
         say, turn = self.say, scene.turns[ground.turn]

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
 
 from unstuck.contract.events import Dropped
+from unstuck.contract.quoting import own_words
 from unstuck.contract.readings import Draft, Drawing
 from unstuck.contract.rounds import MOST_LINES, Line
 from unstuck.contract.scene import Scene, SetAside
 from unstuck.contract.skills import SkillEntry
+from unstuck.contract.steps import EDITION
 
 _LONG_WORD = re.compile(r"\w{4,}")
 
@@ -20,17 +22,18 @@ class Reason(StrEnum):
     NO_SUCH_TURN = auto()
     CANNOT_GROUND = auto()
     MISQUOTED = auto()
+    OUR_WORDS = auto()
     UNKNOWN_SKILL = auto()
     SET_ASIDE = auto()
     DUPLICATE = auto()
     TOO_MANY = auto()
 
 
-def check(drawing: Drawing, scene: Scene) -> tuple[list[Line], list[Dropped]]:
+def check(drawing: Drawing, scene: Scene, edition: int = EDITION) -> tuple[list[Line], list[Dropped]]:
     lines: list[Line] = []
     dropped: list[Dropped] = []
     for draft in drawing.lines:
-        if reason := _fault(draft, scene, lines):
+        if reason := _fault(draft, scene, lines, edition):
             dropped.append(Dropped(line=draft, reason=reason.value))
             continue
         skill = scene.catalog.candidates[draft.skill] if draft.skill is not None else None
@@ -50,12 +53,19 @@ def arrange(lines: Sequence[Line], before: Sequence[Line], shuffle: Callable[[li
     """Shuffled, except that lines which stay keep their order among themselves."""
     slots = list(range(len(lines)))
     shuffle(slots)
-    was_at = {slot: at for slot in slots for at, old in enumerate(before) if _same(lines[slot], old)}
+    was_at = {slot: at for at, old in enumerate(before) if (slot := position_of(old, lines)) is not None}
     staying = iter(sorted(was_at, key=was_at.__getitem__))
     return tuple(lines[next(staying) if slot in was_at else slot] for slot in slots)
 
 
-def _fault(draft: Draft, scene: Scene, kept: Sequence[Line]) -> Reason | None:
+def position_of(line: Line, lines: Sequence[Line]) -> int | None:
+    """Where a line stands in a later round. A model may reword it, so the only line of its skill counts as it."""
+    worded_alike = [at for at, each in enumerate(lines) if _words(each.situation) == _words(line.situation)]
+    found = worded_alike or [at for at, each in enumerate(lines) if line.skill and each.skill == line.skill]
+    return found[0] if len(found) == 1 else None
+
+
+def _fault(draft: Draft, scene: Scene, kept: Sequence[Line], edition: int) -> Reason | None:
     if not _words(draft.situation):
         return Reason.BLANK_SITUATION
     if not _words(draft.rules_out):
@@ -69,10 +79,12 @@ def _fault(draft: Draft, scene: Scene, kept: Sequence[Line]) -> Reason | None:
             return Reason.CANNOT_GROUND
         if not scene.turns[ground.turn].says(ground.quote):
             return Reason.MISQUOTED
+        if edition > 1 and ground.quote not in own_words(scene.turns[ground.turn], scene.turns):
+            return Reason.OUR_WORDS
     if draft.skill is not None and draft.skill not in scene.catalog.candidates:
         return Reason.UNKNOWN_SKILL
     newest = max(ground.turn for ground in draft.grounds)
-    if any(_same(draft, aside) and newest <= aside.turn for aside in scene.set_aside):
+    if any(_is_set_aside(draft, aside) and newest <= aside.turn for aside in scene.set_aside):
         return Reason.SET_ASIDE
     if any(_words(line.situation) == _words(draft.situation) for line in kept):
         return Reason.DUPLICATE
@@ -87,8 +99,12 @@ def _declared_end(skill: SkillEntry, claimed: str | None) -> str | None:
     return claimed.strip() if words and words <= set(_LONG_WORD.findall(skill.description.casefold())) else None
 
 
-def _same(one: Draft | Line, other: Line | SetAside) -> bool:
-    return (one.skill is not None and one.skill == other.skill) or _words(one.situation) == _words(other.situation)
+def _is_set_aside(draft: Draft, aside: SetAside) -> bool:
+    """The same situation, or the same skill on the same words, which is that line reworded."""
+    pairs = [(new.quote, old.quote) for new in draft.grounds for old in aside.grounds]
+    same_words = not aside.grounds or any(new in old or old in new for new, old in pairs)
+    same_skill = aside.skill is not None and draft.skill == aside.skill
+    return (same_skill and same_words) or _words(draft.situation) == _words(aside.situation)
 
 
 def _words(text: str) -> list[str]:

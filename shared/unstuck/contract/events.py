@@ -76,6 +76,7 @@ class TurnRead(Answering):
     judgment: Judgment | None = None
     """None where the words alone decide, as with `/probe`."""
     rules: Rules = Rules()
+    edition: int = 1
     step: Step
     restarts: int = 0
     may_offer: bool = False
@@ -145,6 +146,14 @@ class SkillDispatched(Answering):
     situation: str | None = None
     grounds: tuple[Ground, ...] = ()
     dissent: tuple[str, ...] = ()
+
+
+class SkillWithheld(Answering):
+    """The taken line's skill was withdrawn after the line was shown, so nothing is dispatched."""
+
+    turn: int
+    skill: str
+    text: str
 
 
 class DispatchDelivered(Event):

@@ -6,11 +6,12 @@ from functools import reduce
 from typing import Any
 
 from unstuck.contract import events as e
+from unstuck.contract.consent import decline_stands
 from unstuck.contract.gathering import MOST_POINTERS
 from unstuck.contract.results import Dispatched, Outcome, Result
 from unstuck.contract.scene import Standing
 from unstuck.contract.state import Delivery, Exchange, Run, State, Underway
-from unstuck.contract.steps import Keep, Open
+from unstuck.contract.steps import Keep, Open, Step, Why
 from unstuck.contract.turns import Author, Kind, Origin, Turn
 
 
@@ -59,6 +60,9 @@ def _changed(state: State, event: e.Event) -> State:
             return _settled(_said(state, Kind.NOTICE, event.text), event, Outcome.FAILED, text=event.text)
         case e.SkillDispatched():
             return _dispatched(state, event)
+        case e.SkillWithheld():
+            text = f"{state.results[event.answers[0]].text}\n\n{event.text}"
+            return _amended(_said(state, Kind.NOTICE, event.text), event, text=text)
         case e.DispatchDelivered():
             return _delivery(state, event.dispatch, via=event.via)
         case e.DeliveryPostponed():
@@ -96,7 +100,8 @@ def _read(state: State, event: e.TurnRead) -> State:
     # Whatever a judge says, only what stands in the person's own turns has been pointed at.
     theirs = (each for each in event.reading.points_at if any(state.turns[turn].says(each) for turn in event.answers))
     pointed_at = tuple(dict.fromkeys((*seat.pointed_at, *theirs)))[-MOST_POINTERS:]
-    return _seated(state, event.person, underway=Underway(event, catalog), pointed_at=pointed_at)
+    run = seat.run and replace(seat.run, declined=decline_stands(seat.run, event.reading, event.step))
+    return _seated(state, event.person, run=run, underway=Underway(event, catalog), pointed_at=pointed_at)
 
 
 def _retried(state: State, event: e.TurnsRetried) -> State:
@@ -112,13 +117,32 @@ def _shown(state: State, event: e.RoundShown) -> State:
     step, reading = seat.underway.read.step, seat.underway.read.reading
     asked = step.asked if isinstance(step, Open) else bool(seat.run and seat.run.asked) or reading.reopens
     only_about_lines = isinstance(step, Keep) or not (isinstance(step, Open) or reading.adds)
+    before = seat.run.objections if seat.run and not isinstance(step, Open) else ()
+    new = event.raised[-1:] if isinstance(step, Keep) and step.objection else ()
+    raised = ((None if it.line is None else event.round.lines[it.line], it) for it in new)
+    run = Run(
+        seat.underway.catalog,
+        asked,
+        event,
+        set_aside=seat.set_aside,
+        offer=seat.offer,
+        question=_question(step),
+        declined=seat.declined,
+        objections=(*before, *raised),
+    )
     return _seated(
         _settled(state, event, Outcome.ROUND, text=event.text, round=event.round),
         event.person,
-        run=Run(seat.underway.catalog, asked, event, set_aside=seat.set_aside, offer=seat.offer),
+        run=run,
         asking=None,
         about_lines=seat.about_lines.union(event.answers) if only_about_lines else seat.about_lines,
     )
+
+
+def _question(step: Step) -> Keep | None:
+    if isinstance(step, Open) and step.skill is not None:
+        return Keep(why=Why.OWED, line=0, confirm=True)
+    return step if isinstance(step, Keep) and step.line is not None else None
 
 
 def _passed(state: State, event: e.TurnPassed) -> State:
@@ -129,9 +153,7 @@ def _passed(state: State, event: e.TurnPassed) -> State:
 
 
 def _dispatched(state: State, event: e.SkillDispatched) -> State:
-    result = state.results[event.answers[0]].model_copy(update={"dispatch": Dispatched(id=event.id, skill=event.skill)})
-    return state._replace(
-        results={**state.results, **dict.fromkeys(event.answers, result)},
+    return _amended(state, event, dispatch=Dispatched(id=event.id, skill=event.skill))._replace(
         deliveries={**state.deliveries, event.id: Delivery(event, len(state.turns))},
         undelivered=(*state.undelivered, event.id),
     )
@@ -192,6 +214,11 @@ def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) 
     ):
         exchanges = seat.exchanges_with(Exchange(seat.underway.read, event))
     return _seated(state, event.person, waiting=waiting, underway=None, exchanges=exchanges)
+
+
+def _amended(state: State, event: e.Answering, **fields: Any) -> State:
+    result = state.results[event.answers[0]].model_copy(update=fields)
+    return state._replace(results={**state.results, **dict.fromkeys(event.answers, result)})
 
 
 def _said(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT, **fields: Any) -> State:

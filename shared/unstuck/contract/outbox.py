@@ -28,7 +28,7 @@ class Outbox:
                 return type(self)(self.due[1:], (*self.done, (self.due[0], event.receipt)))
             case e.PostRetried():
                 added = self.done[event.number][0]
-            case e.RoundShown() | e.SituationRecognized() | e.TurnFailed():
+            case e.RoundShown() | e.SituationRecognized() | e.TurnFailed() | e.SkillWithheld():
                 added = Outgoing("turn", turn, event.person)
             case e.SkillReplied() | e.DispatchFailed():
                 added = Outgoing("turn", turn)

@@ -20,7 +20,7 @@ class Shown(Value):
     declined: bool = False
     """They take the line and do not want its skill run."""
     tentative: bool = False
-    """A second judge did not read a take here, so the person is asked whether they meant it."""
+    """They lean to the line, or the judge is not sure that they take it, so they are asked whether they mean it."""
 
 
 class Reworded(Value):
@@ -85,6 +85,14 @@ class Reading(Value):
     """They agree to the read that the latest round offered."""
     changed: bool = False
     """They say that something already read has changed."""
+    declines: bool = False
+    """They say that nothing is to be run, with or without taking a line."""
+    lifts_decline: bool = False
+    """They ask in so many words for a skill to be run. A yes does not."""
+
+    @property
+    def declines_a_run(self) -> bool:
+        return self.declines or (isinstance(self.answer, Shown) and self.answer.declined)
 
 
 class Draft(Value):

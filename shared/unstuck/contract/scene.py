@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from unstuck.contract.rounds import Round
+from unstuck.contract.rounds import Ground, Round
 from unstuck.contract.skills import Catalog
 from unstuck.contract.turns import Turn, Value
 
@@ -25,7 +25,9 @@ class SetAside(Value):
 
     situation: str
     skill: str | None
+    """None also where another line of the same skill stays, which must not be taken for this one reworded."""
     turn: int
+    grounds: tuple[Ground, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Scene:
     standing: Standing = Standing.FRESH
     at_issue: int | None = None
     """The line that the latest round asked the person to confirm. A plain yes now takes that line."""
+    confirming: bool = False
+    """That question was whether to run a skill whose work cannot be undone."""
+    declined: bool = False
+    """They have said that nothing is to be run, and have not taken it back."""
     set_aside: tuple[SetAside, ...] = ()
     about_lines: frozenset[int] = frozenset()
     """Turns of the person's that only spoke about a round's lines, and added nothing to the situation."""

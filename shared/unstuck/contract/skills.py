@@ -41,3 +41,8 @@ class Catalog(Value):
     def candidates(self) -> Mapping[str, SkillEntry]:
         """The skills that a line may show and that `/name` reaches. The probe is no candidate of its own."""
         return {skill.name: skill for skill in self.skills if skill.invocable and skill.name.casefold() != PROBE}
+
+    def has_withdrawn(self, skill: SkillEntry) -> bool:
+        """A skill of an earlier version is gone, or people could run it then and may not now."""
+        now = self.by_name.get(skill.name)
+        return now is None or (skill.invocable and not now.invocable)

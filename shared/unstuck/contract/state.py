@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from unstuck.contract.events import (
     ConversationStarted,
     GatheringFinished,
+    Raised,
     RoundShown,
     SituationRecognized,
     SkillDispatched,
@@ -18,10 +19,10 @@ from unstuck.contract.events import (
 from unstuck.contract.gathering import Offer
 from unstuck.contract.outbox import Outbox
 from unstuck.contract.results import Result
-from unstuck.contract.rounds import Round
+from unstuck.contract.rounds import Line, Round
 from unstuck.contract.scene import Scene, SetAside, Standing
 from unstuck.contract.skills import Catalog
-from unstuck.contract.steps import Open, Redraw
+from unstuck.contract.steps import Keep, Open, Redraw
 from unstuck.contract.turns import Author, Origin, Turn
 
 MOST_EXCHANGES = 12
@@ -38,6 +39,11 @@ class Run:
     set_aside: tuple[SetAside, ...] = ()
     offer: Offer = field(default_factory=Offer)
     """All that could be offered. A round may show only part of it."""
+    question: Keep | None = None
+    """What the latest round asked about the line at issue."""
+    declined: bool = False
+    objections: tuple[tuple[Line | None, Raised], ...] = ()
+    """All that were raised in this run, each with the line that it was against."""
 
     @property
     def round(self) -> Round:
@@ -98,6 +104,15 @@ class Seat(NamedTuple):
         return self.run.offer if self.run and not opens else Offer()
 
     @property
+    def declined(self) -> bool:
+        """A decline stands for the next round. It outlives a fresh `/probe`, but not a run that was left."""
+        read = self.underway.read if self.underway else None
+        if read is None or not isinstance(read.step, Open):
+            return self.run is not None and self.run.declined
+        carried = self.run is not None and self.run.declined and self.run.standing is not Standing.DORMANT
+        return read.step.skill is None and (carried or read.reading.declines_a_run)
+
+    @property
     def set_aside(self) -> tuple[SetAside, ...]:
         """What the next round must leave out."""
         step = self.underway.read.step if self.underway else None
@@ -155,13 +170,16 @@ class State(NamedTuple):
     def scene(self, person: Author, answers: tuple[int, ...], catalog: Catalog, *, new_run: bool = False) -> Scene:
         seat = self.seat(person)
         run = None if new_run else seat.run
+        question = run.question if run and run.standing is Standing.FRESH else None
         return Scene(
             catalog=catalog,
             turns=self.turns if len(self.seats) < 2 else tuple(turn.seen_by(person) for turn in self.turns),
             latest=tuple(self.turns[turn] for turn in answers),
             round=run.round if run else None,
             standing=run.standing if run else Standing.FRESH,
-            at_issue=run.shown.at_issue if run and run.standing is Standing.FRESH else None,
+            at_issue=question.line if question else None,
+            confirming=bool(question and question.confirm),
+            declined=seat.declined,
             set_aside=seat.set_aside,
             about_lines=seat.about_lines,
             since=seat.since,

@@ -5,42 +5,16 @@ state, the reading and the rules, and nothing else. Whatever a judge says, only 
 turns close a run, and only against the latest round, once they have seen it.
 """
 
-from dataclasses import dataclass
-
-from unstuck.contract.commands import invokes_probe, named_skill
-from unstuck.contract.readings import Answer, NoneShown, Objection, Reading, Reworded, Shown
+from unstuck.contract.commands import invokes_probe
+from unstuck.contract.consent import awaiting_confirmation, is_confirmed, is_declined, refuses
+from unstuck.contract.readings import Answer, NoneShown, Objection, Reworded, Shown
 from unstuck.contract.rounds import Answered, Candidate, Recognition, SkillRun
 from unstuck.contract.scene import SetAside, Standing
-from unstuck.contract.state import Run, State
-from unstuck.contract.steps import Keep, Note, Open, Pass, Recognize, Redraw, Rules, Step, Why
-from unstuck.contract.turns import Author, Turn
+from unstuck.contract.state import Run
+from unstuck.contract.steps import Keep, Note, Open, Pass, Recognize, Redraw, Step, Why
+from unstuck.contract.utterance import Utterance
 
-
-@dataclass(frozen=True)
-class Utterance:
-    """A person's waiting turns, read as one."""
-
-    state: State
-    person: Author
-    answers: tuple[int, ...]
-    reading: Reading
-    rules: Rules
-
-    @property
-    def turns(self) -> list[Turn]:
-        return [self.state.turns[turn] for turn in self.answers]
-
-    def says(self, quote: str) -> bool:
-        return any(turn.says(quote) for turn in self.turns)
-
-    def saw(self, run: Run) -> bool:
-        """It was written after the latest round, with that round in view."""
-        sent = (self.state.received[turn] for turn in self.answers)
-        return all(min(turn.turn, turn.turn if turn.seen is None else turn.seen) >= run.round.turn for turn in sent)
-
-    @property
-    def invokes_skill(self) -> bool:
-        return self.rules.named is not None and named_skill(self.turns[-1], [self.rules.named]) is not None
+_RUNS = (SkillRun.DISPATCHED, SkillRun.SELF_INVOKED)
 
 
 def decide(utterance: Utterance) -> Step:
@@ -48,7 +22,9 @@ def decide(utterance: Utterance) -> Step:
     if invoked(utterance):
         return Open(asked=True)
     if run is None or not reaches(utterance, run):
-        return outside_a_run(utterance)
+        return confirmed_first(utterance, outside_a_run(utterance))
+    if cancelled := cancelling(utterance, run):
+        return cancelled
     answer = answer_in(utterance, run)
     if answer is None:
         return another_round(utterance, run)
@@ -69,6 +45,17 @@ def reaches(utterance: Utterance, run: Run) -> bool:
     if run.standing is Standing.DORMANT:
         return reading.reopens
     return reading.reaches or reading.unease
+
+
+def cancelling(utterance: Utterance, run: Run) -> Recognize | Redraw | None:
+    """A no to a confirmation closes the run as declined. If the line was only leant to, it sets that line aside."""
+    line, reading = awaiting_confirmation(utterance, run), utterance.reading
+    if line is None or utterance.invokes_skill or not refuses(reading, line):
+        return None
+    if run.question and run.question.tentative and len(run.round.lines) > 1:
+        return Redraw(set_aside=_set_aside(utterance, run, (line,)))
+    no = Shown(line=line, quote=utterance.turns[-1].text, declined=True)
+    return closing(utterance, run, no).model_copy(update={"cancelled": True})
 
 
 def answer_in(utterance: Utterance, run: Run) -> Answer | None:
@@ -98,12 +85,12 @@ def owed(utterance: Utterance, run: Run, answer: Answer) -> Keep | None:
     """A round comes first for a new objection, for a take in doubt, and before work that cannot be undone."""
     line = answer.line if isinstance(answer, Shown) else None
     objection = _new_objection(utterance, run, line)
-    runs_now = isinstance(answer, Shown) and not answer.declined
-    confirm = runs_now and line is not None and run.round.lines[line].skill in utterance.rules.confirm
-    just_asked = run.shown.at_issue == line and run.standing is Standing.FRESH
-    tentative = isinstance(answer, Shown) and answer.tentative
-    if objection or tentative or (confirm and not just_asked):
-        return Keep(why=Why.OWED, line=line, objection=objection, confirm=confirm)
+    if not isinstance(answer, Shown):
+        return Keep(why=Why.OWED, objection=objection) if objection else None
+    skill = run.round.lines[answer.line].skill
+    confirm = skill in utterance.rules.confirm and _skill_run(utterance, run, answer) in _RUNS
+    if objection or answer.tentative or (confirm and not is_confirmed(utterance, run, answer.line)):
+        return Keep(why=Why.OWED, line=line, objection=objection, confirm=confirm, tentative=answer.tentative)
     return None
 
 
@@ -119,24 +106,20 @@ def closing(utterance: Utterance, run: Run, answer: Answer) -> Recognize:
     if not isinstance(answer, Shown):
         return Recognize(recognition=recognition, quote=answer.quote)
     line = run.round.lines[answer.line]
-    how = SkillRun.DECLINED if answer.declined else SkillRun.DISPATCHED
-    how = SkillRun.SELF_INVOKED if utterance.invokes_skill else how
-    taken = {"situation": line.situation, "skill": line.skill, "run": how if line.skill else None}
+    taken = {"situation": line.situation, "skill": line.skill, "run": _skill_run(utterance, run, answer)}
     return Recognize(recognition=recognition.model_copy(update=taken), quote=answer.quote, grounds=line.grounds)
 
 
 def another_round(utterance: Utterance, run: Run) -> Redraw | Keep:
     """Lines are drawn again only where the ground moved."""
     reading, saw = utterance.reading, utterance.saw(run)
-    set_aside = tuple(
-        SetAside(situation=line.situation, skill=line.skill, turn=utterance.answers[-1])
-        for position, line in enumerate(run.round.lines)
-        if saw and position in reading.sets_aside
-    )
+    set_aside = _set_aside(utterance, run, reading.sets_aside if saw else ())
     attached = any(utterance.state.received[turn].attachments for turn in utterance.answers)
     reads = attached or reading.points_at or reading.changed or admits(utterance, run)
     if set_aside or reads or reading.adds or not (reading.reaches or reading.reopens):
         return Redraw(set_aside=set_aside, admits=admits(utterance, run))
+    if run.question and awaiting_confirmation(utterance, run) is not None and reading.answer is None:
+        return run.question.model_copy(update={"objection": None})
     if reading.answer is None and not reading.unsettled:
         return Keep(why=Why.UNMOVED)
     return Keep(why=Why.UNSETTLED if saw else Why.UNSEEN)
@@ -146,8 +129,9 @@ def outside_a_run(utterance: Utterance) -> Open | Pass | Note:
     """The skill that is named comes first, then the one that asked for more, then a probe, then the fallback."""
     reading, rules = utterance.reading, utterance.rules
     asking = utterance.state.seat(utterance.person).asking
-    if utterance.invokes_skill or (not reading.stops and (rules.named or asking)):
-        return Pass(skill=rules.named or asking)
+    named = None if rules.named in rules.withdrawn else rules.named
+    if (named and utterance.invokes_skill) or (not reading.stops and (named or asking)):
+        return Pass(skill=named or asking)
     if not reading.stops and _only_a_peer(utterance):
         return Note()
     if not reading.stops and reading.unease:
@@ -155,14 +139,49 @@ def outside_a_run(utterance: Utterance) -> Open | Pass | Note:
     return Pass(skill=rules.fallback, stops=reading.stops)
 
 
+def confirmed_first(utterance: Utterance, step: Open | Pass | Note) -> Open | Pass | Note:
+    """A passed turn runs no `confirm` skill, unless it answers what that skill itself has asked."""
+    if not isinstance(step, Pass) or step.skill not in utterance.rules.confirm or utterance.edition == 1:
+        return step
+    if step.skill == utterance.state.seat(utterance.person).asking and not (utterance.rules.named or step.stops):
+        return step
+    return Pass(stops=True) if step.stops else Open(asked=False, skill=step.skill)
+
+
 def next_move(step: Step) -> str | None:
     """The skill that runs: a taken line's, unless its run was declined, or the one that a passed turn goes to."""
     match step:
-        case Recognize(recognition=Recognition(run=SkillRun.DISPATCHED | SkillRun.SELF_INVOKED, skill=skill)):
-            return skill
+        case Recognize(recognition=found) if found.run in _RUNS:
+            return found.skill
         case Pass(skill=skill):
             return skill
     return None
+
+
+def _skill_run(utterance: Utterance, run: Run, take: Shown) -> SkillRun | None:
+    """What taking a line does about its skill. None where it has no skill, or none that may still be run."""
+    skill = run.round.lines[take.line].skill
+    if skill is None:
+        return None
+    if is_declined(utterance, run, take):
+        return SkillRun.DECLINED
+    if skill in utterance.rules.withdrawn:
+        return None
+    return SkillRun.SELF_INVOKED if utterance.invokes_skill else SkillRun.DISPATCHED
+
+
+def _set_aside(utterance: Utterance, run: Run, positions: tuple[int, ...]) -> tuple[SetAside, ...]:
+    gone = [line for position, line in enumerate(run.round.lines) if position in positions]
+    staying = {line.skill for line in run.round.lines if line not in gone}
+    return tuple(
+        SetAside(
+            situation=line.situation,
+            skill=None if line.skill in staying else line.skill,
+            turn=utterance.answers[-1],
+            grounds=line.grounds,
+        )
+        for line in gone
+    )
 
 
 def _new_objection(utterance: Utterance, run: Run, line: int | None) -> Objection | None:

@@ -10,6 +10,9 @@ from unstuck.contract.rounds import Ground, Recognition
 from unstuck.contract.scene import SetAside
 from unstuck.contract.turns import Value
 
+EDITION = 2
+"""Of the contract's rules. Each reading records it, so that it is replayed under the rules that it was decided by."""
+
 
 class Rules(Value):
     """What the operator's settings and the catalog add to a decision. Recorded, so that it can be made again."""
@@ -17,8 +20,10 @@ class Rules(Value):
     named: str | None = None
     """The skill that the utterance names with a slash."""
     confirm: tuple[str, ...] = ()
-    """Skills on the latest round whose work cannot be undone."""
+    """Of the skills that the utterance could run, those whose work cannot be undone."""
     fallback: str | None = None
+    withdrawn: tuple[str, ...] = ()
+    """Skills on the latest round that people may no longer run."""
 
 
 class Open(Value):
@@ -26,6 +31,8 @@ class Open(Value):
 
     kind: Literal["open"] = "open"
     asked: bool
+    skill: str | None = None
+    """The turn would pass to this skill, whose work cannot be undone. The run's one line asks whether to run it."""
 
 
 class Redraw(Value):
@@ -52,6 +59,7 @@ class Keep(Value):
     line: int | None = None
     objection: Objection | None = None
     confirm: bool = False
+    tentative: bool = False
 
 
 class Recognize(Value):
@@ -61,6 +69,8 @@ class Recognize(Value):
     recognition: Recognition
     quote: str
     grounds: tuple[Ground, ...] = ()
+    cancelled: bool = False
+    """The answer is a no to a confirmation."""
 
 
 class Pass(Value):

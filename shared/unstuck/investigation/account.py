@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unstuck.contract import events as e
 from unstuck.contract.readings import Judgment, NoneShown, Reading, Reworded, Shown
-from unstuck.contract.rounds import Line
+from unstuck.contract.rounds import Line, SkillRun
 from unstuck.contract.steps import Keep, Note, Open, Pass, Redraw, Step, Why
 from unstuck.contract.turns import Kind, Origin
 from unstuck.investigation.episodes import Episode, Record
@@ -16,6 +16,7 @@ _DROPPED = {
     "no_such_turn": "it cited a turn that does not exist",
     "cannot_ground": "it cited a turn that cannot ground a line",
     "misquoted": "its quote is not in the turn that it cited",
+    "our_words": "its quote only repeats what I had said",
     "unknown_skill": "its skill is not in the pinned catalog",
     "set_aside": "the person had set it aside, and it had no newer ground",
     "duplicate": "it repeated another line",
@@ -36,6 +37,8 @@ _FLAGS = {
     "adds": "more of the situation",
     "admits": "consent to the read that I had offered",
     "changed": "word that something I had read has changed",
+    "declines": "a refusal to have anything run",
+    "lifts_decline": "a request to run it",
 }
 
 
@@ -100,10 +103,11 @@ def _meanings(reading: Reading, lines: tuple[Line, ...]) -> list[str]:
     names = {at: _quoted(line.situation) for at, line in enumerate(lines)}
     found = [meaning for flag, meaning in _FLAGS.items() if getattr(reading, flag)]
     match reading.answer:
-        case Shown(line=line, quote=quote, declined=declined):
+        case Shown(line=line, quote=quote, declined=declined, tentative=tentative):
+            how = "leaning to" if tentative else "taking"
             without = " without running its skill" if declined else ""
             found.append(
-                f"taking {names.get(line, 'a line that was not shown')}{without}, on the words {_quoted(quote)}"
+                f"{how} {names.get(line, 'a line that was not shown')}{without}, on the words {_quoted(quote)}"
             )
         case Reworded(quote=quote):
             found.append(f"the situation in their own words, {_quoted(quote)}")
@@ -118,6 +122,8 @@ def _meanings(reading: Reading, lines: tuple[Line, ...]) -> list[str]:
 
 def _decision(step: Step) -> Iterator[str]:
     match step:
+        case Open(skill=str(skill)):
+            yield f"It would go to {skill}, whose work cannot be undone, so I asked first."
         case Open():
             yield "So I started a run."
         case Redraw():
@@ -141,6 +147,10 @@ def _outcome(episode: Episode) -> Iterator[str]:
             grounds = [each for line in episode.before if line.situation == found.situation for each in line.grounds]
             yield from (f"That reading rests on {_quoted(each.quote)} in turn {each.turn}." for each in grounds)
             yield from (f"It was taken despite this: {each}" for each in found.dissent)
+            if found.skill and found.run is None:
+                yield f"{found.skill} had been withdrawn since it was shown."
+            elif found.run is SkillRun.DECLINED:
+                yield "The person had declined its run."
         case e.TurnFailed():
             yield f"I could not finish, and said so in turn {outcome.turn}. The cause: {outcome.cause}."
         case e.TurnNoted() if not episode.read:

@@ -68,6 +68,6 @@ def _by_name(reading: Reading, episode: Episode) -> Iterator[str]:
     yield from (f"Not this one: {names[at]}." for at in reading.sets_aside if at in names)
     yield from (f"What do you mean by “{names[at]}”?" for at in reading.asks_about if at in names)
     if isinstance(reading.answer, Shown) and reading.answer.line in names and not reading.unsettled:
-        yield f"Yes, {names[reading.answer.line]}."
-        yield from ["Don't run anything."] if reading.answer.declined else []
+        yield f"{'Maybe this one:' if reading.answer.tentative else 'Yes,'} {names[reading.answer.line]}."
+        yield from ["Don't run anything."] if reading.declines_a_run else ["Run it."] if reading.lifts_decline else []
         yield from [f"But {reading.objection.quote}"] if reading.objection else []

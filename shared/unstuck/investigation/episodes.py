@@ -72,5 +72,7 @@ def _note(record: Record, event: e.Answering) -> None:
             episode.dispatched = event
         case e.RoundShown() | e.SituationRecognized() | e.TurnFailed():
             episode.outcome, record.episodes[event.turn] = event, episode
+        case e.SkillWithheld():
+            record.episodes[event.turn] = episode
         case e.TurnPassed() | e.TurnNoted():
             episode.outcome = event

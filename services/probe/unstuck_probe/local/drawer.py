@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from unstuck.contract.quoting import own_words
 from unstuck.contract.readings import Draft, Drawing
 from unstuck.contract.rounds import MOST_LINES, Ground
 from unstuck.contract.scene import Scene
@@ -70,7 +71,7 @@ class Drawer:
     def shortlist(self, scene: Scene, limit: int) -> list[SkillEntry]:
         """The skills for another judge to choose from: those that would be drawn, then the nearest others."""
         prepared = self._prepared(scene.catalog)
-        read = [one for turns in _windows(scene) for one in _read(turns, prepared.finder)]
+        read = [one for turns in _windows(scene) for one in _read(scene, turns, prepared.finder)]
         said = [passage for _, findings in read for passage in findings.said][:_SHORTLIST_PASSAGES]
         names = dict.fromkeys([*_supported(scene, prepared.finder), *prepared.index.nearest(said, limit)])
         return [scene.catalog.candidates[name] for name in islice(names, limit)]
@@ -96,7 +97,7 @@ class Drawer:
 def _supported(scene: Scene, finder: SymptomFinder) -> dict[str, tuple[Ground, ...]]:
     """Each supported skill with its grounds, in the order in which they get a line."""
     for turns in _windows(scene):
-        if supported := _ranked(scene, _read(turns, finder)):
+        if supported := _ranked(scene, _read(scene, turns, finder)):
             return supported
     return {}
 
@@ -113,8 +114,8 @@ def _windows(scene: Scene) -> Iterator[list[Turn]]:
         yield sorted(own + others, key=lambda turn: -turn.turn)
 
 
-def _read(turns: Sequence[Turn], finder: SymptomFinder) -> _Read:
-    return [(turn, finder.find(turn.text, turn.kind is Kind.EVIDENCE)) for turn in turns]
+def _read(scene: Scene, turns: Sequence[Turn], finder: SymptomFinder) -> _Read:
+    return [(turn, finder.find(own_words(turn, scene.turns), turn.kind is Kind.EVIDENCE)) for turn in turns]
 
 
 def _ranked(scene: Scene, read: _Read) -> dict[str, tuple[Ground, ...]]:

@@ -35,10 +35,10 @@ class LocalJudge:
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
         return await _judged(self.drawer.draw, scene)
 
-    async def points_at(self, scene: Scene) -> tuple[str, ...]:
+    async def read_invocation(self, scene: Scene) -> Reading:
         if not any(turn.text[start:end] != "/probe" for turn in scene.latest for start, end in sources(turn.text)):
-            return ()
-        return (await self.read(scene))[0].points_at
+            return Reading(invoked=True)
+        return Reading(invoked=True, points_at=(await self.read(scene))[0].points_at)
 
     async def answer(self, scene: Scene) -> None:
         return None

@@ -36,8 +36,8 @@ class ModelJudge:
     async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
         return await self._or_stand_in(self._draw, self._local.draw, scene)
 
-    async def points_at(self, scene: Scene) -> tuple[str, ...]:
-        return await self._local.points_at(scene)
+    async def read_invocation(self, scene: Scene) -> Reading:
+        return await self._local.read_invocation(scene)
 
     async def answer(self, scene: Scene) -> tuple[str, Judgment] | None:
         try:

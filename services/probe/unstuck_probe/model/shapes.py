@@ -13,7 +13,7 @@ from unstuck.contract.scene import Scene
 from unstuck.model.faults import BadReply
 
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”„', "–—-") for mark in marks}
-_ANSWERS = ("takes_line", "own_words", "none_fits")
+_ANSWERS = ("takes_line", "leans_to_line", "own_words", "none_fits")
 _OUTSIDE = ("unease", "asks_for_probe", "stops", "unrelated")
 _LONGEST_SENTENCE = 400
 
@@ -28,6 +28,7 @@ class TurnReading(BaseModel):
     quote: str | None = ""
     act: Literal[
         "takes_line",
+        "leans_to_line",
         "own_words",
         "none_fits",
         "unclear_answer",
@@ -40,6 +41,7 @@ class TurnReading(BaseModel):
     ]
     line: int | None = None
     declines_run: bool = False
+    asks_to_run: bool = False
     objection: Against | None = None
     sets_aside: list[int] = []
     asks_about: list[int] = []
@@ -70,17 +72,19 @@ class TurnReading(BaseModel):
             points_at=tuple(each for each in self.points_at[:20] if each and any(each in text for text in texts)),
             admits=self.admits_read,
             changed=self.changed,
+            declines=self.declines_run,
+            lifts_decline=self.asks_to_run,
         )
 
     def _answer(self, texts: list[str], lines: int) -> Answer:
         quote = located(self.quote or "", texts)
         if quote is None:
             raise BadReply("`quote` is not words of `latest`, copied exactly")
-        if self.act != "takes_line":
+        if self.act in ("own_words", "none_fits"):
             return Reworded(quote=quote) if self.act == "own_words" else NoneShown(quote=quote)
         if self.line is None or not 1 <= self.line <= lines:
             raise BadReply('`line` is not the number of a line in `round`; an answer with none is "unclear_answer"')
-        return Shown(line=self.line - 1, quote=quote, declined=self.declines_run)
+        return Shown(line=self.line - 1, quote=quote, declined=self.declines_run, tentative=self.act == "leans_to_line")
 
 
 class Quoted(BaseModel):
