@@ -4,7 +4,7 @@ ROUTING ?= evals/routing/helpdesk
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: chat test lint eval bench chaos setup lock
+.PHONY: chat test lint eval train bench chaos setup lock
 
 chat: $(READY)
 	@$(BIN)/unstuck chat
@@ -26,6 +26,10 @@ eval: $(READY)
 		printf '%-20s %-14s ' "$$(basename "$$set" .jsonl)" replies; \
 		$(BIN)/unstuck eval replies "$$set" || exit 1; done
 
+train: .venv/training/ready
+	.venv/training/bin/python -m training.train
+	$(BIN)/unstuck eval replies training/tuning.jsonl
+
 bench: .venv/peers/ready
 	$(BIN)/python -m bench.speed --routing $(ROUTING)
 
@@ -37,6 +41,13 @@ setup: $(READY)
 .venv/peers/ready: bench/peers/requirements.txt $(READY)
 	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/peers
 	@$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/peers/bin/python -r $<
+	@touch $@
+
+# pip installs torch, because it honours the places that a machine keeps a CPU build in.
+.venv/training/ready: training/requirements.txt $(READY)
+	@$(BIN)/python -m venv .venv/training
+	@.venv/training/bin/pip install --quiet --disable-pip-version-check -r $<
+	@$(BIN)/uv pip install --quiet --python .venv/training/bin/python -c requirements.txt -e .
 	@touch $@
 
 # uv is many times quicker. pip takes over where only pip is set up for the local package index.

@@ -13,8 +13,8 @@ ENV PATH=/opt/unstuck/bin:$PATH
 RUN useradd --create-home --uid 10001 unstuck
 USER 10001
 WORKDIR /home/unstuck
-# The encoder is part of the image, so that a container starts with no download.
-RUN python -c "from unstuck_probe.local.encoder import shared_encoder; shared_encoder()"
+# Making the judge puts its models into the image, so that a container starts with no download.
+RUN python -c "from unstuck.settings import load_settings; from unstuck_cli.wiring import make_judge; make_judge(load_settings())"
 EXPOSE 8420
 ENTRYPOINT ["unstuck"]
 CMD ["serve"]

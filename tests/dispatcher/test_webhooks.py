@@ -119,12 +119,14 @@ async def test_confirm_asks_before_the_skill_is_called(hooked):
     assert len(receiver.requests) == 1
 
 
-async def test_a_skill_withdrawn_since_its_line_was_shown_does_not_run(start):
+@pytest.mark.parametrize("kept_for_operators", [False, True])
+async def test_a_skill_withdrawn_since_its_line_was_shown_does_not_run(start, kept_for_operators):
     system = await start()
     await system.say("/probe disk-full")
     catalogs = Catalogs(system.store.redis)
-    await catalogs.publish(
-        Catalog.of(skill for skill in (await catalogs.current()).skills if skill.name != "disk-full")
-    )
-    await system.say("take disk-full")
+    skills = dict((await catalogs.current()).by_name)
+    hidden = skills.pop("disk-full").model_copy(update={"invocable": False})
+    await catalogs.publish(Catalog.of([*skills.values(), *[hidden] * kept_for_operators]))
+    result = await system.say("take disk-full")
+    assert result["dispatch"] is None and "withdrawn" in result["text"]
     assert "withdrawn" in (await eventually(lambda: system.turns("notice")))[0]["text"]

@@ -54,12 +54,22 @@ async def test_an_objection_is_put_in_the_models_words(shown, server):
     assert result["round"]["dissent"] == ["You did clean up already."]
 
 
-@pytest.mark.parametrize(
-    "reply", ["what does the disk one do?", "not the disk", "yes", "the VPN one", "maybe the disk"]
-)
+@pytest.mark.parametrize("reply", ["what does the disk one do?", "not the disk", "yes", "the VPN one", "one moment"])
 async def test_a_model_that_sees_takes_everywhere_runs_nothing(shown, server, reply):
     server.replies = [taking("disk-full")]
     assert (await shown.say(reply))["outcome"] == "round"
+
+
+async def test_a_take_that_the_local_reader_sees_a_lean_to_runs_at_once(shown, server):
+    server.replies = [taking("disk-full")]
+    assert (await shown.say("probably the disk"))["dispatch"]["skill"] == "disk-full"
+
+
+async def test_a_model_cannot_lift_a_decline_on_a_bare_yes(shown, server):
+    server.replies = [taking("disk-full", objection={"kind": "tried", "quote": "tried that"})]
+    await shown.say("It's the disk one, but I already tried that. Don't run anything.")
+    server.replies = [taking("disk-full", asks_to_run=True)]
+    assert (await shown.say("yes"))["recognition"]["run"] == "declined"
 
 
 async def test_a_take_that_only_the_model_reads_is_asked_about_once(shown, server):

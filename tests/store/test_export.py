@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.servers import eventually, real_redis, system, unstuck
+from unstuck.contract.events import TurnRead
+from unstuck.contract.steps import EDITION
 from unstuck.errors import UnstuckError
 from unstuck.store import dead_letters
 from unstuck.store.archive import read_export
@@ -112,3 +114,16 @@ async def test_a_store_of_format_1_opens_whole_and_replays(redis, saved_as, tmp_
         assert len(await dead_letters.listed(opened.store)) == 1
         assert (await opened.post("again", "erased", id="1")).status_code == 410
         assert (await opened.say("take disk-full", "open"))["outcome"] == "recognized"
+
+
+async def test_conversations_replay_under_the_rules_that_they_were_held_by(redis):
+    imported = await run("import", str(FORMAT_1 / "first-edition.jsonl"), "--redis", redis, "--json")
+    names, differing_today = json.loads(imported.stdout)["imported"], []
+    async with Store.open(redis) as store:
+        for name in names:
+            events, catalogs = events_of(await store.whole(name)), Catalogs(store.redis).version
+            assert not any(each.differences for each in await replay(events, catalogs))
+            today = [it.model_copy(update={"edition": EDITION}) if isinstance(it, TurnRead) else it for it in events]
+            differing_today += [name] * any(each.differences for each in await replay(today, catalogs))
+    assert set(names) - set(differing_today) == {"invoked-unconfirmed"}
+    assert len(differing_today) == 5

@@ -12,7 +12,7 @@ from unstuck.contract.readings import Judgment, Reading
 from unstuck.contract.rounds import MOST_LINES, Answered, Ground, Line, Round
 from unstuck.contract.skills import Catalog
 from unstuck.contract.step import decide
-from unstuck.contract.steps import Open, Recognize, Redraw, Rules
+from unstuck.contract.steps import Keep, Open, Recognize, Redraw, Rules, Step
 from unstuck.contract.utterance import Utterance
 from unstuck_probe.judge import Judge
 
@@ -59,21 +59,23 @@ async def score_routing(judge: Judge, catalog: Catalog, cases: Iterable[RoutingC
 
 
 async def score_replies(judge: Judge, cases: Iterable[ReplyCase]) -> Scores:
-    judged = [(case, *await _read_as(judge, case)) for case in cases]
-    read = [(case, got) for case, got, _ in judged]
-    takes = [(case.index, got) for case, got in read if case.gold == "take"]
+    judged = [(case, *await _step_for(judge, case)) for case in cases]
+    read = [(case, _read_as(case, step), _asked_about(step)) for case, step, _ in judged]
+    takes = [(case.index, got, asked) for case, got, asked in read if case.gold == "take"]
+    others = [(got, asked) for case, got, asked in read if case.gold != "take"]
     return {
         "cases": len(read),
-        "accuracy": _mean([got == (case.index if case.gold == "take" else case.gold) for case, got in read]),
-        "take_found": _mean([got == index for index, got in takes]),
-        "wrong_take": _mean([isinstance(got, int) and got != index for index, got in takes]),
-        "false_take": _mean([isinstance(got, int) for case, got in read if case.gold != "take"]),
+        "accuracy": _mean([got == (case.index if case.gold == "take" else case.gold) for case, got, _ in read]),
+        "take_found": _mean([got == index for index, got, _ in takes]),
+        "take_asked": _mean([asked == index for index, _, asked in takes]),
+        "wrong_take": _mean([isinstance(got, int) and got != index for index, got, _ in takes]),
+        "false_take": _mean([isinstance(got, int) for got, _ in others]),
+        "false_ask": _mean([asked is not None for _, asked in others]),
         **_stood_in([judgment for *_, judgment in judged]),
     }
 
 
-async def _read_as(judge: Judge, case: ReplyCase) -> tuple[int | str, Judgment]:
-    """The position of the line taken, or "none", or "open"."""
+async def _step_for(judge: Judge, case: ReplyCase) -> tuple[Step, Judgment]:
     catalog, grounds = Catalog.of([]), (Ground(turn=0, quote=_OPENING),)
     lines = tuple(Line(situation=option, grounds=grounds, rules_out="it is otherwise") for option in case.options)
     state = fold(
@@ -86,12 +88,22 @@ async def _read_as(judge: Judge, case: ReplyCase) -> tuple[int | str, Judgment]:
         ]
     )
     reading, judgment = await judge.read(state.scene(None, (2,), catalog))
-    match decide(Utterance(state, None, (2,), reading, Rules())):
+    return decide(Utterance(state, None, (2,), reading, Rules())), judgment
+
+
+def _read_as(case: ReplyCase, step: Step) -> int | str:
+    """The position of the line taken, or "none", or "open"."""
+    match step:
         case Recognize(recognition=found):
-            return case.options.index(found.situation or "") if found.answer is Answered.SHOWN else "none", judgment
-        case Redraw(set_aside=set_aside) if len(set_aside) == len(lines):
-            return "none", judgment
-    return "open", judgment
+            return case.options.index(found.situation or "") if found.answer is Answered.SHOWN else "none"
+        case Redraw(set_aside=set_aside) if len(set_aside) == len(case.options):
+            return "none"
+    return "open"
+
+
+def _asked_about(step: Step) -> int | None:
+    """The line that a yes would now take."""
+    return step.line if isinstance(step, Keep) else None
 
 
 def _stood_in(judgments: Sequence[Judgment]) -> Scores:

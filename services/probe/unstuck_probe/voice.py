@@ -80,7 +80,7 @@ class Voice:
         return (objection.text or "").strip() or self.say(f"owed.{objection.kind}", quote=quote)
 
     def owed(self, step: Keep, lines: Sequence[Line], *, markdown: bool = False) -> str | None:
-        """What a turn of the person's is owed for. Our phrases are Markdown already, so only what fills them is escaped."""
+        """What a turn is owed for. Our phrases are Markdown already, so only what fills them is escaped."""
         say, line = self.say, None if step.line is None else lines[step.line]
         if step.why is Why.UNSEEN:
             return say("owed.unseen")

@@ -1,21 +1,16 @@
 """The sentence encoder: downloaded once, then run offline on one thread."""
 
-import logging
-import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
-from huggingface_hub.utils.tqdm import disable_progress_bars
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from unstuck.errors import UnstuckError
+from unstuck_probe.onnx_models import HubModel, single_threaded
 
 Vectors = NDArray[np.float32]
 
@@ -24,6 +19,7 @@ WIDTH = 384
 MOST_TOKENS = 128
 _MOST_CHARACTERS = 16 * MOST_TOKENS
 
+_HUB = HubModel(MODEL)
 _loading = threading.Lock()
 
 
@@ -39,19 +35,12 @@ class Encoding:
 
 class Encoder:
     def __init__(self) -> None:
-        tokenizer, model = _fetch("tokenizer.json"), _fetch("onnx/model_quantized.onnx")
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
+        tokenizer, model = _HUB.file("tokenizer.json"), _HUB.file("onnx/model_quantized.onnx")
         try:
             self._tokenizer = Tokenizer.from_file(tokenizer)
-            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(model, single_threaded(), ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a narrower base class.
-            raise UnstuckError(
-                f"The local judge's model cannot be loaded: {error}. "
-                f"Delete {Path(tokenizer).parents[2]} and start again, to download it afresh."
-            ) from error
+            raise _HUB.damaged(error) from error
         self._tokenizer.enable_truncation(MOST_TOKENS)
         self._tokenizer.no_padding()
         self.vocabulary: dict[str, int] = self._tokenizer.get_vocab()
@@ -87,23 +76,3 @@ def shared_encoder() -> Encoder:
 @cache
 def _loaded() -> Encoder:
     return Encoder()
-
-
-def _fetch(name: str) -> str:
-    cached = try_to_load_from_cache(MODEL, name)
-    if isinstance(cached, str):
-        return cached
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    if not sys.stderr.isatty():
-        disable_progress_bars("huggingface_hub")
-    try:
-        # One request first: with no connection, the download itself retries in silence for over twenty seconds.
-        get_hf_file_metadata(hf_hub_url(MODEL, name))
-        return hf_hub_download(MODEL, name)
-    except Exception as error:  # The hub raises its own errors, its HTTP client's and the file system's.
-        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        raise UnstuckError(
-            f"The local judge's model, {MODEL} (23 MB, needed once), could not be downloaded: {cause}. "
-            "Check the connection and start again, or set HF_ENDPOINT to a mirror, "
-            "or set HF_HOME to a writable Hugging Face cache or one that already holds the model."
-        ) from error

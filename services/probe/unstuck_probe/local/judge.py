@@ -13,8 +13,7 @@ from unstuck.contract.turns import Origin
 from unstuck.wording import Wording
 from unstuck_probe.local.drawer import Drawer
 from unstuck_probe.local.encoder import shared_encoder
-from unstuck_probe.local.reading import Reader
-from unstuck_probe.local.reading.sources import sources
+from unstuck_probe.reader.reader import Reader
 
 T = TypeVar("T")
 
@@ -36,9 +35,7 @@ class LocalJudge:
         return await _judged(self.drawer.draw, scene)
 
     async def read_invocation(self, scene: Scene) -> Reading:
-        if not any(turn.text[start:end] != "/probe" for turn in scene.latest for start, end in sources(turn.text)):
-            return Reading(invoked=True)
-        return Reading(invoked=True, points_at=(await self.read(scene))[0].points_at)
+        return await asyncio.to_thread(self.reader.read_invocation, scene)
 
     async def answer(self, scene: Scene) -> None:
         return None

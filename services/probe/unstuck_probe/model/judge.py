@@ -57,16 +57,26 @@ class ModelJudge:
         return reading, judgment
 
     def _seconded(self, reading: Reading, take: Shown, scene: Scene) -> Reading:
-        """Where the local judge knows the language, a skill runs only on a take that both have read."""
+        """Where the local reader knows the language, a skill runs at once only if it sees a lean to the same line."""
         if not self._local.understands(scene):
             return reading
         local = self._local.reader.read(scene)
-        if isinstance(local.answer, Shown) and local.answer.line == take.line and not local.unsettled:
-            take = take.model_copy(update={"declined": take.declined or local.answer.declined})
-            return reading.model_copy(update={"answer": take, "objection": reading.objection or local.objection})
-        if local.unsettled or local.answer or local.stops or take.line in local.sets_aside:
-            return reading.model_copy(update={"unsettled": True})
-        return reading.model_copy(update={"answer": take.model_copy(update={"tentative": True})})
+        consent = {
+            "declines": reading.declines or local.declines_a_run,
+            "lifts_decline": reading.lifts_decline and local.lifts_decline,
+        }
+        if isinstance(local.answer, Shown) and local.answer.line == take.line:
+            # Work that cannot be undone needs a yes that both have read.
+            take = take.model_copy(
+                update={"tentative": take.tentative or (scene.confirming and local.answer.tentative)}
+            )
+            return reading.model_copy(
+                update=consent | {"answer": take, "objection": reading.objection or local.objection}
+            )
+        other = local.answer is not None and not (isinstance(local.answer, Shown) and local.answer.tentative)
+        if other or local.unsettled or local.stops or take.line in (*local.sets_aside, *local.asks_about):
+            return reading.model_copy(update=consent | {"unsettled": True})
+        return reading.model_copy(update=consent | {"answer": take.model_copy(update={"tentative": True})})
 
     async def _draw(self, scene: Scene, spent: Spent) -> tuple[Drawing, Judgment]:
         skills = list(scene.catalog.candidates.values())

@@ -1,0 +1,67 @@
+"""What is exact in a reply, and so needs no model: a plain yes or no, and a position."""
+
+import re
+
+from unstuck_probe.reader.labels import Act
+
+_YES = r"y|ye[sp]|yeah?|yup|sure|correct|exactly|that'?s (?:it|right|the one)|(?:this|that) one|[👍✅✔👌💯]+"
+_PLAIN = {
+    Act.TAKE: _YES,
+    Act.LEAN: r"ok|okay|k",
+    Act.DENY: r"n|no|nope|nah|[👎❌✖🚫]+",
+    Act.NONE: r"(?:none|neither)(?: of (?:these|those|them|the above))?",
+    Act.STOP: r"stop|cancel|never ?mind|nvm",
+}
+_POLITE = r"(?:,? (?:please|pls|thanks|thank you))?[.!]*"
+
+_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_NUMBER = rf"\d{{1,2}}|{'|'.join(_NUMBERS)}"
+_ORDINAL = rf"{'|'.join(_ORDINALS)}|\d{{1,2}}(?:st|nd|rd|th)|top|middle|bottom|last|final"
+_NOUN = r"one|option|line|reading"
+_POSITION = re.compile(rf"\b({_ORDINAL}) (?:{_NOUN})\b|(?:\b(?:number|option|line) |#)({_NUMBER})\b(?![.,:]\d)")
+_ANY_POSITION = re.compile(rf"\b(?:{_ORDINAL}|former|latter|\d|two|three|four|(?<=number )one|(?<=option )one)\b")
+_BARE_POSITION = re.compile(
+    rf"(?:(?:{_YES}),? )?(?:it'?s )?(?:the )?"
+    rf"(?:({_ORDINAL}|former|latter)(?: (?:{_NOUN}))?|(?:number |option |line |#)?({_NUMBER})){_POLITE}"
+)
+
+
+def plain_act(text: str) -> Act | None:
+    return next((act for act, words in _PLAIN.items() if re.fullmatch(f"(?:{words}){_POLITE}", _tidy(text))), None)
+
+
+def bare_position(text: str, count: int) -> int | None:
+    """The position, from 0, that is the whole reply. It may lie outside a round of `count` lines."""
+    found = _BARE_POSITION.fullmatch(_tidy(text))
+    return _index(found[1] or found[2], count) if found else None
+
+
+def positions(text: str, count: int) -> set[int]:
+    """Those that a reply names in words that can mean nothing else, as "second one" and "option 2" do."""
+    return {_index(ordinal or number, count) for ordinal, number in _POSITION.findall(_tidy(text))}
+
+
+def possible_positions(text: str, count: int) -> set[int]:
+    """Those that any number or ordinal in the reply would name, if it is meant as a position at all."""
+    return {_index(word, count) for word in _ANY_POSITION.findall(_tidy(text))}
+
+
+def has_yes(text: str) -> bool:
+    return bool(re.search(rf"(?<![\w'])(?:{_YES}|{_PLAIN[Act.LEAN]})(?![\w'])", _tidy(text)))
+
+
+def means_the_other(text: str) -> bool:
+    return bool(re.search(r"\bthe other\b(?: one| option|\W*$)", _tidy(text)))
+
+
+def _index(word: str, count: int) -> int:
+    if word[0].isdigit():
+        return int(word.rstrip("stndrh")) - 1
+    named = {"top": 0, "former": 0, "middle": 1 if count == 3 else -1}
+    named |= {name: at for names in (_NUMBERS, _ORDINALS) for at, name in enumerate(names)}
+    return named.get(word, count - 1)
+
+
+def _tidy(text: str) -> str:
+    return text.casefold().replace("’", "'")

@@ -1,0 +1,62 @@
+"""What a message says of a round, as probabilities: by its plain words where those are exact, and else by the model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unstuck.contract.rounds import Line
+from unstuck_probe.reader.labels import Act, Flag, Mark
+from unstuck_probe.reader.message import Message, Word
+from unstuck_probe.reader.network import Network, Prediction
+from unstuck_probe.reader.plain import bare_position, plain_act
+from unstuck_probe.reader.tokens import LineInput
+
+_SECOND_THOUGHTS = (Act.WAIT, Act.DENY, Act.NONE, Act.STOP, Act.SOLVED, Act.ASK, Act.LEAN)
+
+
+def with_postscript(network: Network, message: Message) -> Message:
+    """The mail parser takes "- actually no" for a signature too, so one is left out only if it says nothing."""
+    if not message.signature:
+        return message
+    said = network.predict(texts(message.signature), [LineInput(0, 1, "")])
+    if sum(said.acts[act] for act in _SECOND_THOUGHTS) + said.flags[Flag.DECLINE] < 0.3:
+        return message
+    return replace(message, words=message.words + message.signature, signature=())
+
+
+def predict(network: Network, message: Message, lines: Sequence[Line]) -> Prediction:
+    text = " ".join(texts(message.words))
+    if not text:
+        return _certain(Act.UNSURE if message.quoted_line is None else Act.LEAN, len(lines))
+    if act := plain_act(text):
+        return _certain(act, len(lines))
+    if (position := bare_position(text, len(lines))) is not None:
+        return _certain(Act.TAKE if position in range(len(lines)) else Act.SEVERAL, len(lines), position)
+    return network.predict(texts(message.words), _inputs(lines))
+
+
+def meets_rules_out(network: Network, message: Message, lines: Sequence[Line], taken: int) -> Prediction:
+    """A second look, at the taken line alone and with its condition, which would slow every first look."""
+    line = LineInput(taken, len(lines), lines[taken].situation, rules_out=lines[taken].rules_out)
+    return network.predict(texts(message.words), [line])
+
+
+def texts(words: Sequence[Word]) -> list[str]:
+    return [word.text for word in words]
+
+
+def _inputs(lines: Sequence[Line]) -> list[LineInput]:
+    """A ground that several lines share tells them apart no better, so it is left out."""
+    quotes = [ground.quote for line in lines for ground in line.grounds]
+    own = [next((it.quote for it in line.grounds if quotes.count(it.quote) == 1), "") for line in lines]
+    return [LineInput(at, len(lines), line.situation, line.skill or "", own[at]) for at, line in enumerate(lines)]
+
+
+def _certain(act: Act, count: int, chosen: int | None = None) -> Prediction:
+    marks = [Mark.CHOSEN if at == chosen else Mark.UNMENTIONED for at in range(count)]
+    return Prediction(
+        acts={each: float(each is act) for each in Act},
+        flags=dict.fromkeys(Flag, 0.0),
+        marks=[{each: float(each is mark) for each in Mark} for mark in marks],
+        quoted={},
+        whole=True,
+    )
