@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 
 _TEAMS = (
     "billing search payroll mobile support shipping legal design sales data security research media retail travel ops"

@@ -16,7 +16,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from bench.catalogs import generated
-from unstuck.serving import listen, serving, url_of
+from unstuck.runtime.serving import listen, serving, url_of
 from unstuck.settings import ModelSettings, Settings
 from unstuck_cli.private import throwaway
 from unstuck_cli.wiring import running

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from unstuck.contract.events import Event, RoundShown, SituationRecognized, TurnRead
 from unstuck.contract.fold import fold
-from unstuck.contract.rounds import Round
-from unstuck.contract.turns import Turn
+from unstuck.contract.values.rounds import Round
+from unstuck.contract.values.turns import Turn
 from unstuck.settings import Settings, load_settings
-from unstuck.store.entries import events_of
+from unstuck.store.log.entries import events_of
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import Conversation, read_script
 from unstuck_cli.private import private_backend, throwaway

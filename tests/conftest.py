@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.model_server import model_server
 from tests.support.servers import real_redis, system
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -32,6 +33,13 @@ async def start(redis):
 
 
 @pytest.fixture
+async def server():
+    """A stand-in for a language model, on loopback."""
+    async with model_server() as running:
+        yield running
+
+
+@pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("unstuck.store.consumer.TICK", 0.05)
-    monkeypatch.setattr("unstuck.store.worker.TICK", 0.05)
+    monkeypatch.setattr("unstuck.runtime.consumer.TICK", 0.05)
+    monkeypatch.setattr("unstuck.runtime.service.TICK", 0.05)

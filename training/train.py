@@ -18,7 +18,7 @@ from training.corpus import REPLIES, labelled_replies
 from training.deberta import Adapted, Deberta
 from training.export import export
 from training.variants import Example, Variants
-from unstuck_probe.local.encoder import Vectors
+from unstuck_probe.encoder import Vectors
 from unstuck_probe.reader.hints import encode, hints
 from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, Mark
 from unstuck_probe.reader.network import BASE, WEIGHTS

@@ -13,7 +13,7 @@ from redis.asyncio import Redis
 
 from bench.speed.rig import FREE, UNSTUCK, Served, served
 from bench.speed.throughput import turns_a_second
-from unstuck.store.address import embedded_url
+from unstuck.store.redis.embedded_address import embedded_url
 from unstuck_cli.wiring import SERVICES
 
 _TALK = (

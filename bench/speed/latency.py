@@ -12,9 +12,9 @@ from subprocess import DEVNULL, PIPE
 from aiohttp import web
 
 from bench.catalogs import generated
-from bench.redis_servers import free_port
 from bench.speed.report import Ratio
 from bench.speed.rig import UNSTUCK, served
+from tests.support.redis_servers import free_port
 
 _SYMPTOMS = ("saves fail with no space left", "the intranet vanishes at home", "the orders page is slow")
 

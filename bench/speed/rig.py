@@ -13,10 +13,10 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.redis_servers import free_port
+from tests.support.redis_servers import free_port
 
 UNSTUCK = (str(Path(sys.executable).with_name("unstuck")), "serve", "--port", "{port}", "--data", "{folder}")
-FREE = (sys.executable, "-m", "bench.worker", *UNSTUCK[1:])
+FREE = (sys.executable, "-m", "tests.support.worker", *UNSTUCK[1:])
 
 
 @dataclass

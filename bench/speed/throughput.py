@@ -11,7 +11,7 @@ from redis.asyncio import Redis
 
 from bench.speed.report import Ratio
 from bench.speed.rig import FREE, Served, served
-from unstuck.store.address import embedded_url
+from unstuck.store.redis.embedded_address import embedded_url
 
 AT_ONCE = 50
 HOPS = (4, 3, 3)

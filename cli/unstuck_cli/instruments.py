@@ -19,10 +19,10 @@ from starlette.routing import Route
 
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
-from unstuck.store.gauges import metrics_page
-from unstuck.store.log import Store
-from unstuck.store.reporting import text_logger
-from unstuck.telemetry import trace_id, traceparent
+from unstuck.store.log.store import Store
+from unstuck.telemetry.metrics_page import metrics_page
+from unstuck.telemetry.reporting import text_logger
+from unstuck.telemetry.traces import trace_id, traceparent
 
 _PROTOCOLS = {"http/protobuf": "http", "grpc": "grpc"}
 

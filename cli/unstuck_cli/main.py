@@ -9,7 +9,7 @@ import typer
 from redis.exceptions import RedisError
 
 from unstuck.errors import UnstuckError
-from unstuck.markdown import printable
+from unstuck.text.markdown import printable
 from unstuck_cli.commands import audit, catalog, chat, dead_letters, evaluate, explain, serve, store, test
 from unstuck_evolve import commands as evolve
 

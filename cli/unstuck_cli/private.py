@@ -10,8 +10,8 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 
 from unstuck import Client
+from unstuck.runtime.presence import running_services
 from unstuck.settings import Key, Settings
-from unstuck.store.presence import running_services
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.wiring import SERVICES, open_store, running
 

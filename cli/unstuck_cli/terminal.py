@@ -9,10 +9,10 @@ from prompt_toolkit import PromptSession
 from rich.markdown import Markdown
 
 from unstuck import Client, Result, UnstuckError
-from unstuck.contract.results import Outcome
-from unstuck.contract.turns import Kind
-from unstuck.markdown import code, printable
-from unstuck.wording import Wording
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.turns import Kind
+from unstuck.text.markdown import code, printable
+from unstuck.text.wording import Wording
 from unstuck_cli.commands.options import err, out
 
 

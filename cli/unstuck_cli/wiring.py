@@ -6,15 +6,15 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstuck.contract.skills import Catalog, SkillEntry
+from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck.model.call import Model
-from unstuck.serving import listen, serving, url_of
+from unstuck.llm.call import Model
+from unstuck.runtime.serving import listen, serving, url_of
+from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
-from unstuck.store.housekeeping import keep_house
-from unstuck.store.log import Store
-from unstuck.tasks import background
-from unstuck.wording import Wording
+from unstuck.store.lifecycle.retention import keep_house
+from unstuck.store.log.store import Store
+from unstuck.text.wording import Wording
 from unstuck_catalog.finding import Problem
 from unstuck_catalog.service import CatalogService
 from unstuck_catalog.sources import Loaded, load
@@ -69,8 +69,8 @@ def make_model(settings: Settings) -> Model | None:
 
 def make_judge(settings: Settings, model: Model | None = None) -> "Judge":
     # Only the probe's process pays for the encoder.
-    from unstuck_probe.local.judge import LocalJudge
-    from unstuck_probe.model.judge import ModelJudge
+    from unstuck_probe.llm.judge import ModelJudge
+    from unstuck_probe.local_judge import LocalJudge
 
     model = model or make_model(settings)
     local = LocalJudge(Wording(settings.wording))

@@ -12,7 +12,7 @@ import yaml
 from pydantic import RootModel
 
 from unstuck.errors import UnstuckError
-from unstuck.text import read_text
+from unstuck.text.decoding import read_text
 from unstuck_cli.checking.files import read_lines, read_yaml
 from unstuck_cli.checking.scores import RoutingCase
 from unstuck_cli.checking.script import Conversation, read_script

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck.text import bytes_of, decode, encode_like
+from unstuck.text.decoding import bytes_of, decode, encode_like
 from unstuck_catalog.edits import edited
 from unstuck_catalog.fields import KEYS, Pairs, field_of
 from unstuck_catalog.finding import text_of

@@ -9,24 +9,26 @@ from typing import Annotated, Any
 import typer
 from pydantic import RootModel
 
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
-from unstuck.markdown import printable
 from unstuck.settings import Settings, load_settings
+from unstuck.text.markdown import printable
 from unstuck_catalog.sources import Loaded, load
 from unstuck_cli.checking.files import read_yaml
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, print_json
 from unstuck_cli.wiring import DEMO_SKILLS, load_skills, make_model
-from unstuck_evolve import promotion, questions, report
 from unstuck_evolve.cases import read_slice, read_slices
 from unstuck_evolve.change import Change, Incumbent
 from unstuck_evolve.contract import Decision, Owner, read_contract
-from unstuck_evolve.diagnosis import owner_of
-from unstuck_evolve.dialogue import Operator
-from unstuck_evolve.gate import evaluate
-from unstuck_evolve.ledger import Entry, Ledger
+from unstuck_evolve.gate import report
+from unstuck_evolve.gate.evaluation import evaluate
+from unstuck_evolve.history import promotion
+from unstuck_evolve.history.ledger import Entry, Ledger
+from unstuck_evolve.interview import questions
+from unstuck_evolve.interview.diagnosis import owner_of
+from unstuck_evolve.interview.dialogue import Operator
+from unstuck_evolve.interview.start import Start
 from unstuck_evolve.proposal import Proposal
-from unstuck_evolve.start import Start
 from unstuck_evolve.trials import trials_with
 
 Skill = Annotated[str, typer.Argument(help="A skill's name.")]

@@ -7,16 +7,16 @@ from functools import partial, reduce
 
 from pydantic import BaseModel
 
-from unstuck.contract.skills import Catalog, SkillEntry
+from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck.model.call import Model
-from unstuck.model.faults import BadReply
-from unstuck.model.prompts import cut, prompt
+from unstuck.llm.call import Model
+from unstuck.llm.faults import BadReply
+from unstuck.llm.prompts import cut, prompt
 from unstuck_catalog.fields import clean
 from unstuck_evolve.cases import Case, words
 from unstuck_evolve.change import Change
 from unstuck_evolve.contract import Contract
-from unstuck_evolve.invariants import broken, editable, fields_in
+from unstuck_evolve.gate.invariants import broken, editable, fields_in
 from unstuck_evolve.trials import Trials, replaced
 
 _MATCHED = ("description", "situation", "rules_out", "examples")

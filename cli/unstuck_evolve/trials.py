@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from unstuck.contract.results import Outcome
-from unstuck.contract.skills import Catalog, SkillEntry
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
 from unstuck_cli.checking.conversations import Verdict, at_once_with, run_all

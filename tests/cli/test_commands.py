@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from bench.redis_servers import free_port
+from tests.support import ROOT
+from tests.support.redis_servers import free_port
 from tests.support.servers import unstuck
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_piped_chat_goes_from_unease_to_a_skills_reply():

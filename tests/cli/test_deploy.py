@@ -3,16 +3,16 @@
 import os
 import subprocess
 from contextlib import ExitStack
-from pathlib import Path
 
 import httpx
 import yaml
 
-from bench.redis_servers import free_port
+from tests.support import ROOT
+from tests.support.redis_servers import free_port
 from tests.support.servers import UNSTUCK, await_ready, process, program
 from unstuck import Client
 
-DEPLOY = Path(__file__).parents[2] / "deploy"
+DEPLOY = ROOT / "deploy"
 SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
 

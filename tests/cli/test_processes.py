@@ -5,19 +5,19 @@ import pty
 import signal
 import stat
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import psutil
 import pytest
 
-from bench.redis_servers import free_port, wait_until
+from tests.support import ROOT
+from tests.support.redis_servers import free_port, wait_until
 from tests.support.servers import UNSTUCK, await_ready, process, unstuck
 from unstuck import Client
 from unstuck_cli.checking.conversations import run_all
 from unstuck_cli.checking.script import read_script
 from unstuck_cli.wiring import SERVICES
 
-SCRIPTS = Path(__file__).parents[1] / "conversations"
+SCRIPTS = ROOT / "tests/conversations"
 OPENING = '/probe Saves fail with "no space left".'
 
 

@@ -3,8 +3,8 @@
 import asyncio
 import re
 
-from unstuck.contract.readings import Draft, Drawing, Judgment, NoneShown, Reading, Shown
-from unstuck.contract.rounds import Ground
+from unstuck.contract.values.readings import Draft, Drawing, Judgment, NoneShown, Reading, Shown
+from unstuck.contract.values.rounds import Ground
 
 
 class WordJudge:

@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from unstuck.serving import listen, serving, url_of
+from unstuck.runtime.serving import listen, serving, url_of
 
 
 def line(quote="Saves fail", turn=0, **changes):

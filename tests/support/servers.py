@@ -15,10 +15,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from bench.redis_servers import wait_until
 from tests.support.judges import WordJudge
+from tests.support.redis_servers import wait_until
 from unstuck.settings import Settings
-from unstuck.store.log import Store
+from unstuck.store.log.store import Store
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.wiring import SERVICES, open_store, running
 

@@ -5,16 +5,16 @@ import random
 from unstuck.contract.events import CatalogPinned, TurnRead, TurnReceived
 from unstuck.contract.fold import fold
 from unstuck.contract.moves import Pin, Read, Respond, moves
-from unstuck.contract.readings import Draft, Drawing, Judgment, Reading, Shown
-from unstuck.contract.rounds import Ground
-from unstuck.contract.skills import Catalog, SkillEntry
+from unstuck.contract.rules.decide import decide
+from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.step import decide
-from unstuck.contract.steps import EDITION, Keep, Open, Rules
-from unstuck.contract.utterance import Utterance
-from unstuck.wording import Wording
-from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.voice import Voice
+from unstuck.contract.values.readings import Draft, Drawing, Judgment, Reading, Shown
+from unstuck.contract.values.rounds import Ground
+from unstuck.contract.values.skills import Catalog, SkillEntry
+from unstuck.contract.values.steps import EDITION, Keep, Open, Rules
+from unstuck.text.wording import Wording
+from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
+from unstuck_probe.render.renderer import Voice
 
 OPENING = "/probe saves fail and the intranet vanishes"
 CATALOG = Catalog.of(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from unstuck.serving import listen, serving, url_of
+from unstuck.runtime.serving import listen, serving, url_of
 
 
 @asynccontextmanager

@@ -3,15 +3,15 @@
 import difflib
 from collections.abc import Iterator
 
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
-from unstuck.wording import Wording
+from unstuck.text.wording import Wording
 from unstuck_catalog.finding import Problem
 from unstuck_catalog.sources import Loaded
 from unstuck_cli.wiring import left_to_the_caller
-from unstuck_probe.local.drawer import Drawer
-from unstuck_probe.local.drawing.derived import line_texts
+from unstuck_probe.drawer.derived import line_texts
+from unstuck_probe.drawer.drawer import Drawer
 
 _NO_SITUATION = ("derived.situation.named", "derived.situation.bare")
 

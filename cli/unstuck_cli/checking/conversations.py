@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from unstuck import Client, Result, UnstuckError
-from unstuck.contract.rounds import Line, Round
+from unstuck.contract.values.rounds import Line, Round
 from unstuck.settings import Settings
 from unstuck_cli.checking.script import Conversation, Said
 

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from unstuck.errors import UnstuckError
-from unstuck.text import load_yaml, marked_encoding, read_text
+from unstuck.text.decoding import load_yaml, marked_encoding, read_text
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from unstuck.contract.results import Result
-from unstuck.investigation.canonical import restated
-from unstuck.investigation.episodes import Record
+from unstuck.contract.values.results import Result
+from unstuck.explain.canonical import restated
+from unstuck.explain.episodes import Record
 
 
 def as_test(name: str, record: Record) -> dict[str, Any]:

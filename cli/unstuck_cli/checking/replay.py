@@ -6,18 +6,18 @@ from typing import Any
 
 from unstuck.contract.events import Answering, Event, RoundShown, SkillDispatched, TurnFailed, TurnRead, WordsErased
 from unstuck.contract.fold import evolve, fold
-from unstuck.contract.readings import Drawing, Judgment
-from unstuck.contract.skills import Catalog
+from unstuck.contract.rules.decide import decide
+from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.step import decide
-from unstuck.contract.steps import EDITION, Keep, Open
-from unstuck.contract.utterance import Utterance
-from unstuck.investigation.episodes import Episode, Outcome, record_of
-from unstuck.investigation.trace import hashed, trace
-from unstuck.wording import Wording
+from unstuck.contract.values.readings import Drawing, Judgment
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.steps import EDITION, Keep, Open
+from unstuck.explain.episodes import Episode, Outcome, record_of
+from unstuck.explain.trace import hashed, trace
+from unstuck.text.wording import Wording
 from unstuck_probe.judge import Judge
-from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.voice import Voice
+from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
+from unstuck_probe.render.renderer import Voice
 
 Catalogs = Callable[[str], Awaitable[Catalog]]
 

@@ -5,15 +5,15 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from unstuck.contract.checks import check
 from unstuck.contract.events import CatalogPinned, RoundShown, TurnRead, TurnReceived
 from unstuck.contract.fold import fold
-from unstuck.contract.readings import Judgment, Reading
-from unstuck.contract.rounds import MOST_LINES, Answered, Ground, Line, Round
-from unstuck.contract.skills import Catalog
-from unstuck.contract.step import decide
-from unstuck.contract.steps import Keep, Open, Recognize, Redraw, Rules, Step
-from unstuck.contract.utterance import Utterance
+from unstuck.contract.rules.checks import check
+from unstuck.contract.rules.decide import decide
+from unstuck.contract.rules.utterance import Utterance
+from unstuck.contract.values.readings import Judgment, Reading
+from unstuck.contract.values.rounds import MOST_LINES, Answered, Ground, Line, Round
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.steps import Keep, Open, Recognize, Redraw, Rules, Step
 from unstuck_probe.judge import Judge
 
 Scores = dict[str, int | float | None]

@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
-from unstuck.contract.results import Outcome
-from unstuck.contract.rounds import Answered, SkillRun
-from unstuck.contract.turns import Origin
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.rounds import Answered, SkillRun
+from unstuck.contract.values.turns import Origin
 from unstuck_cli.checking.files import read_yaml
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 import typer
 
-from unstuck.markdown import printable
+from unstuck.runtime.presence import running_services
 from unstuck.settings import Settings, load_settings
 from unstuck.store.audit import Audit, Chain, Verdict
-from unstuck.store.presence import running_services
+from unstuck.text.markdown import printable
 from unstuck_cli.commands.options import Config, Conversation, Data, Json, Redis, print_json
 from unstuck_cli.wiring import open_store
 

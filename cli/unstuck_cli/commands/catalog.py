@@ -3,8 +3,8 @@
 import typer
 from rich.table import Table
 
-from unstuck.markdown import printable
 from unstuck.settings import load_settings
+from unstuck.text.markdown import printable
 from unstuck_catalog.sources import load
 from unstuck_cli.commands.enrich import enrich
 from unstuck_cli.commands.options import Config, Json, Skills, out, print_json

@@ -7,7 +7,7 @@ import typer
 
 from unstuck import Client
 from unstuck.settings import Deliver, Settings, load_settings
-from unstuck.wording import Wording
+from unstuck.text.wording import Wording
 from unstuck_cli.commands.options import Activation, Config, Data, Json, ModelName, Redis, Skills, err
 from unstuck_cli.private import in_use, private_backend, throwaway
 from unstuck_cli.terminal import Terminal

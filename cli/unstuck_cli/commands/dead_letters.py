@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from unstuck.errors import UnstuckError
-from unstuck.markdown import printable
+from unstuck.runtime.dead_letters import listed, retry
 from unstuck.settings import Settings, load_settings
-from unstuck.store.dead_letters import listed, retry
+from unstuck.text.markdown import printable
 from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
 from unstuck_cli.wiring import open_store
 

@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck.files import replace_file
-from unstuck.model.call import Model
+from unstuck.llm.call import Model
 from unstuck.settings import load_settings
-from unstuck.text import decode, encode_like
+from unstuck.text.decoding import decode, encode_like
+from unstuck.text.files import replace_file
 from unstuck_catalog.edits import edited
 from unstuck_catalog.enrich import enriched, lacks
 from unstuck_cli.commands.options import Config, Json, ModelName, Skills, err, print_json

@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 import typer
 from rich.progress import track
 
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.settings import load_settings
 from unstuck_cli.checking.files import read_lines

@@ -9,15 +9,15 @@ import yaml
 from pydantic import ValidationError
 
 from unstuck.contract.events import Event
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import NotInStore, UnstuckError
-from unstuck.investigation import explanation
-from unstuck.investigation.episodes import Record, record_of
-from unstuck.markdown import printable
+from unstuck.explain import explanation
+from unstuck.explain.episodes import Record, record_of
 from unstuck.settings import Settings, load_settings
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.entries import events_of
-from unstuck.store.log import Store
+from unstuck.store.log.entries import events_of
+from unstuck.store.log.store import Store
+from unstuck.text.markdown import printable
 from unstuck_cli.checking import replay as replaying
 from unstuck_cli.checking.recording import as_test
 from unstuck_cli.commands.options import Config, Conversation, Data, Json, ModelName, Redis, Skills, print_json

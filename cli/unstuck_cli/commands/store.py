@@ -13,13 +13,13 @@ from typing import IO, Annotated
 import typer
 
 from unstuck.errors import NotFound, UnstuckError
-from unstuck.files import replacing
 from unstuck.settings import Settings, load_settings
-from unstuck.store import erase
-from unstuck.store.archive import Line, Link, SavedCatalog, SavedConversation, read_export
-from unstuck.store.exporting import export as exported
-from unstuck.store.importing import import_catalog, import_conversation, import_link
-from unstuck.wording import Wording
+from unstuck.store.lifecycle import erase
+from unstuck.store.lifecycle.export_format import Line, Link, SavedCatalog, SavedConversation, read_export
+from unstuck.store.lifecycle.exporting import export as exported
+from unstuck.store.lifecycle.importing import import_catalog, import_conversation, import_link
+from unstuck.text.files import replacing
+from unstuck.text.wording import Wording
 from unstuck_cli.checking.files import lines_of
 from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
 from unstuck_cli.wiring import open_store

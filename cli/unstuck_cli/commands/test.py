@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from unstuck.markdown import printable
 from unstuck.settings import load_settings
+from unstuck.text.markdown import printable
 from unstuck_cli.checking.conversations import at_once_with, run_all
 from unstuck_cli.checking.script import read_script
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, out, print_json

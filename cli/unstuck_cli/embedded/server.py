@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
-from unstuck.store.address import embedded_folder, embedded_socket, embedded_url
+from unstuck.store.redis.embedded_address import embedded_folder, embedded_socket, embedded_url
 from unstuck_cli.embedded.program import server_program
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck_catalog.fields import given
 from unstuck_catalog.formats import format_of

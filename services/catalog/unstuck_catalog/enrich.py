@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel
 
-from unstuck.contract.skills import SkillEntry
-from unstuck.model.call import Model
-from unstuck.model.faults import BadReply
-from unstuck.model.prompts import cut, prompt
+from unstuck.contract.values.skills import SkillEntry
+from unstuck.llm.call import Model
+from unstuck.llm.faults import BadReply
+from unstuck.llm.prompts import cut, prompt
 
 _FIELDS = ("situation", "rules_out", "examples")
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
 
 KEYS = {

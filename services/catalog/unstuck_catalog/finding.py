@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
-from unstuck.text import decode
+from unstuck.text.decoding import decode
 
 MOST_FOLDERS = 100_000
 _MIB = 1024 * 1024

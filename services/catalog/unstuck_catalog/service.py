@@ -10,15 +10,15 @@ from redis.exceptions import RedisError
 
 from unstuck.contract.events import CatalogPinned
 from unstuck.contract.moves import Move, Pin
-from unstuck.contract.skills import Catalog
-from unstuck.store import keys
-from unstuck.store.batching import shared
+from unstuck.contract.values.skills import Catalog
+from unstuck.runtime.presence import running_services
+from unstuck.runtime.service import Service
+from unstuck.runtime.tasks import background
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.log import Change, Log, Store
-from unstuck.store.presence import running_services
-from unstuck.store.worker import Service
-from unstuck.tasks import background
-from unstuck.wording import Wording
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.store.redis import keys
+from unstuck.store.redis.batching import shared
+from unstuck.text.wording import Wording
 from unstuck_catalog.sources import Loaded
 from unstuck_catalog.watching import reloads
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from unstuck.contract.skills import SkillEntry
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck_catalog.fields import Record, clean, near_misses, skill_of
 from unstuck_catalog.finding import File, Listing, Problem, listing, text_of

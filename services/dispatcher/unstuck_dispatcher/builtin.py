@@ -2,13 +2,13 @@
 
 import logging
 
-from unstuck.contract.readings import Judgment
-from unstuck.contract.skills import SkillEntry
-from unstuck.contract.turns import Kind
-from unstuck.dispatch import Dispatch
-from unstuck.model.call import Model
-from unstuck.model.faults import ModelFailed
-from unstuck.model.prompts import cut, prompt
+from unstuck.contract.values.readings import Judgment
+from unstuck.contract.values.skills import SkillEntry
+from unstuck.contract.values.turns import Kind
+from unstuck.llm.call import Model
+from unstuck.llm.faults import ModelFailed
+from unstuck.llm.prompts import cut, prompt
+from unstuck.sdk.dispatch import Dispatch
 
 logger = logging.getLogger(__name__)
 

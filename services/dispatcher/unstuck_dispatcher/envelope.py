@@ -2,8 +2,8 @@
 
 import json
 
-from unstuck.dispatch import Dispatch
-from unstuck.store.log import Log
+from unstuck.sdk.dispatch import Dispatch
+from unstuck.store.log.store import Log
 
 RECENT_TURNS = 20
 

@@ -12,18 +12,18 @@ import httpx
 from opentelemetry.trace import SpanKind
 
 from unstuck import settings as configured
-from unstuck.api import NewReply
 from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed, SkillReplied
 from unstuck.contract.moves import Deliver, Move
-from unstuck.markdown import code
-from unstuck.model.call import Model
+from unstuck.llm.call import Model
+from unstuck.runtime.dead_letters import given_up
+from unstuck.runtime.service import Service
+from unstuck.sdk.requests import NewReply
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.dead_letters import given_up
-from unstuck.store.intake import replied
-from unstuck.store.log import Change, Log, Store, Write
-from unstuck.store.worker import Service
-from unstuck.telemetry import span, traceparent
-from unstuck.wording import Wording
+from unstuck.store.log.intake import replied
+from unstuck.store.log.store import Change, Log, Store, Write
+from unstuck.telemetry.traces import span, traceparent
+from unstuck.text.markdown import code
+from unstuck.text.wording import Wording
 from unstuck_dispatcher.builtin import builtin_reply
 from unstuck_dispatcher.envelope import cloud_event, dispatch_of
 from unstuck_dispatcher.webhook import Undelivered, post

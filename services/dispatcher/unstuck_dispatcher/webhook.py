@@ -11,10 +11,10 @@ import httpx
 from pydantic import ValidationError
 from standardwebhooks.webhooks import Webhook
 
-from unstuck.api import NewReply
-from unstuck.dispatch import Dispatch
+from unstuck.sdk.dispatch import Dispatch
+from unstuck.sdk.requests import NewReply
 from unstuck.settings import Deliver
-from unstuck.telemetry import traceparent
+from unstuck.telemetry.traces import traceparent
 from unstuck_dispatcher.envelope import cloud_event
 
 _MOST_BYTES = 2**20

@@ -12,15 +12,15 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from opentelemetry.trace import SpanKind
 
-from unstuck.api import conversation_id
 from unstuck.errors import NotFound, UnstuckError
+from unstuck.sdk.requests import conversation_id
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.feed import Feed
-from unstuck.store.keys import Partition
-from unstuck.store.log import Log, Store
-from unstuck.telemetry import span
-from unstuck.wording import Wording
+from unstuck.store.log.feed import Feed
+from unstuck.store.log.store import Log, Store
+from unstuck.store.redis.keys import Partition
+from unstuck.telemetry.traces import span
+from unstuck.text.wording import Wording
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 

@@ -2,7 +2,7 @@
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from unstuck.metrics import REFUSED
+from unstuck.telemetry.metrics import REFUSED
 from unstuck_gateway.problems import problem
 
 MOST_REQUESTS = 4096

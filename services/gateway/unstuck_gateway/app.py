@@ -9,12 +9,12 @@ from typing import Any
 from fastapi import FastAPI
 
 from unstuck.errors import UnstuckError
-from unstuck.serving import BodyLimit, listen, serving
+from unstuck.runtime.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.feed import Feed
-from unstuck.store.log import Store
-from unstuck.wording import Wording
+from unstuck.store.log.feed import Feed
+from unstuck.store.log.store import Store
+from unstuck.text.wording import Wording
 from unstuck_gateway import conversations, events, explanations, health, problems
 from unstuck_gateway.access import Backend, is_loopback
 from unstuck_gateway.admission import Admission

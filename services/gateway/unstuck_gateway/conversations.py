@@ -7,17 +7,17 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import ClientDisconnect
 
-from unstuck.api import NewReply, NewTurn, conversation_id
 from unstuck.contract.events import ConversationStarted
-from unstuck.contract.results import Outcome, Result
 from unstuck.contract.state import State
-from unstuck.contract.turns import Kind, Turn
+from unstuck.contract.values.results import Outcome, Result
+from unstuck.contract.values.turns import Kind, Turn
 from unstuck.errors import NotFound, UnstuckError
-from unstuck.store.erase import erase, scrub
-from unstuck.store.intake import replied, submit
-from unstuck.store.keys import Partition, conversation_of
-from unstuck.store.listing import Listed, newest
-from unstuck.store.log import Change, Log
+from unstuck.sdk.requests import NewReply, NewTurn, conversation_id
+from unstuck.store.lifecycle.erase import erase, scrub
+from unstuck.store.log.intake import replied, submit
+from unstuck.store.log.listing import Listed, newest
+from unstuck.store.log.store import Change, Log
+from unstuck.store.redis.keys import Partition, conversation_of
 from unstuck_gateway.access import Backend, Guarded, Handler, caller_of
 from unstuck_gateway.waiting import wait_for
 

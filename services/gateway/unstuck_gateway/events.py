@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from redis.exceptions import RedisError
 
-from unstuck.store.log import Log
+from unstuck.store.log.store import Log
 from unstuck_gateway.access import Backend, Guarded, caller_of
 
 router = APIRouter(prefix="/v1", route_class=Guarded)

@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from unstuck.contract.events import Event
-from unstuck.investigation.episodes import record_of
-from unstuck.investigation.explanation import Explanation, explain
+from unstuck.explain.episodes import record_of
+from unstuck.explain.explanation import Explanation, explain
 from unstuck.investigation.workspace import workspace
-from unstuck.store.entries import events_of
+from unstuck.store.log.entries import events_of
 from unstuck_gateway.access import Guarded, caller_of
 
 router = APIRouter(prefix="/v1/conversations/{conversation}", route_class=Guarded)

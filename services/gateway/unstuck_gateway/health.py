@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from unstuck.errors import Unavailable
-from unstuck.store.gauges import metrics_page
-from unstuck.store.presence import running_services
+from unstuck.runtime.presence import running_services
+from unstuck.telemetry.metrics_page import metrics_page
 from unstuck_gateway.access import Backend
 
 router = APIRouter()

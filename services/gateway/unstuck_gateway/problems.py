@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from redis.exceptions import RedisError
 from starlette.exceptions import HTTPException
 
-from unstuck.api import TOO_LARGE
 from unstuck.errors import UnstuckError
+from unstuck.sdk.requests import TOO_LARGE
 
 _OPENAI_ROUTES = ("/v1/chat/", "/v1/models")
 

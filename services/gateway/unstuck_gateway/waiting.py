@@ -9,7 +9,7 @@ from redis.exceptions import RedisError
 
 from unstuck.contract.state import State
 from unstuck.errors import Erased, Unavailable
-from unstuck.store.log import Log
+from unstuck.store.log.store import Log
 from unstuck_gateway.access import Backend
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unstuck.markdown import printable
+from unstuck.text.markdown import printable
 from unstuck_gatherer.masking import masked, without_private_keys
 
 BUDGET = 3400

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 
-from unstuck.contract.gathering import Refusal
+from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
 from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
 

@@ -1,9 +1,9 @@
 """A person's earlier conversations: only their own words, under the same key, and where no one reads along."""
 
 from unstuck.contract.state import State
-from unstuck.contract.turns import Author, Kind, Origin
-from unstuck.store.listing import newest
-from unstuck.store.log import Log, Store
+from unstuck.contract.values.turns import Author, Kind, Origin
+from unstuck.store.log.listing import newest
+from unstuck.store.log.store import Log, Store
 
 _MOST = 3
 _LOOKED_AT = 20

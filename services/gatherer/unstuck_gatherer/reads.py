@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from unstuck.contract.gathering import Refusal
-from unstuck.text import decode
+from unstuck.contract.values.gathering import Refusal
+from unstuck.text.decoding import decode
 
 SECONDS = 10
 

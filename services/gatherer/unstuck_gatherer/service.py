@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unstuck.contract.events import AttachmentsRead, Event, EvidenceGathered, GatheringFinished
-from unstuck.contract.gathering import EARLIER, Offer, Refusal, Unread
 from unstuck.contract.moves import Gather, Move, ReadAttachments
 from unstuck.contract.state import State
-from unstuck.contract.steps import Open, Redraw
-from unstuck.contract.turns import Origin
+from unstuck.contract.values.gathering import EARLIER, Offer, Refusal, Unread
+from unstuck.contract.values.steps import Open, Redraw
+from unstuck.contract.values.turns import Origin
+from unstuck.runtime.service import Service
 from unstuck.settings import GatherSettings
-from unstuck.store.intake import ATTACHMENTS
-from unstuck.store.log import Change, Log, Store
-from unstuck.store.worker import Service
-from unstuck.wording import Wording
+from unstuck.store.log.intake import ATTACHMENTS
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.text.wording import Wording
 from unstuck_gatherer import history
 from unstuck_gatherer.excerpt import excerpt
 from unstuck_gatherer.folders import Folders

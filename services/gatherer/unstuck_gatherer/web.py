@@ -11,7 +11,7 @@ from html.parser import HTMLParser
 
 import httpx
 
-from unstuck.contract.gathering import Refusal
+from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
 from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
 

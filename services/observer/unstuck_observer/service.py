@@ -9,16 +9,16 @@ from contextlib import asynccontextmanager, suppress
 
 from redis.exceptions import RedisError
 
-from unstuck import metrics
+from unstuck.runtime.presence import present
+from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
-from unstuck.store import keys
 from unstuck.store.audit import Audit, Row, head_of
-from unstuck.store.entries import Entry
-from unstuck.store.feed import Feed
-from unstuck.store.listing import since
-from unstuck.store.log import Store
-from unstuck.store.presence import present
-from unstuck.tasks import background
+from unstuck.store.log.entries import Entry
+from unstuck.store.log.feed import Feed
+from unstuck.store.log.listing import since
+from unstuck.store.log.store import Store
+from unstuck.store.redis import keys
+from unstuck.telemetry import metrics
 from unstuck_observer.targets import Moment, rows_at
 
 logger = logging.getLogger(__name__)

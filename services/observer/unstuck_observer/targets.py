@@ -6,13 +6,13 @@ from typing import Any
 
 from unstuck.contract import events as e
 from unstuck.contract.fold import evolve
-from unstuck.contract.readings import Judgment
 from unstuck.contract.state import State
-from unstuck.contract.turns import Author
+from unstuck.contract.values.readings import Judgment
+from unstuck.contract.values.turns import Author
 from unstuck.investigation.cycle import cycle
 from unstuck.settings import Observe
 from unstuck.store.audit import Row
-from unstuck.store.entries import Entry
+from unstuck.store.log.entries import Entry
 
 _STEPS: Mapping[type[e.Event], str] = {
     e.TurnRead: "read",

@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from unstuck.contract.readings import Drawing, Judgment, Reading
-from unstuck.contract.scene import Scene
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.readings import Drawing, Judgment, Reading
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import Unavailable
 
 

@@ -9,27 +9,27 @@ from functools import partial
 
 from redis.exceptions import RedisError
 
-from unstuck.contract.commands import command, invokes_probe, named_skill
 from unstuck.contract.events import TurnFailed, TurnRead
 from unstuck.contract.moves import Move, Read, Respond, may_commit
-from unstuck.contract.readings import Judgment, Reading
-from unstuck.contract.skills import Catalog
+from unstuck.contract.rules.commands import command, invokes_probe, named_skill
+from unstuck.contract.rules.decide import decide
+from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.step import decide
-from unstuck.contract.steps import EDITION, Keep, Open, Recognize, Rules
-from unstuck.contract.turns import Origin
-from unstuck.contract.utterance import Utterance
+from unstuck.contract.values.readings import Judgment, Reading
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.steps import EDITION, Keep, Open, Recognize, Rules
+from unstuck.contract.values.turns import Origin
 from unstuck.errors import Unavailable
+from unstuck.runtime.service import Service
+from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
 from unstuck.store.catalogs import Catalogs
-from unstuck.store.keys import NEXT_CATALOG, new_dispatch_id
-from unstuck.store.log import Change, Log, Store
-from unstuck.store.worker import Service
-from unstuck.tasks import background
-from unstuck.wording import Wording
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.store.redis.keys import NEXT_CATALOG, new_dispatch_id
+from unstuck.text.wording import Wording
 from unstuck_probe.judge import Judge, JudgeFailed
-from unstuck_probe.outcomes import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.voice import Voice
+from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
+from unstuck_probe.render.renderer import Voice
 
 logger = logging.getLogger(__name__)
 

@@ -21,10 +21,10 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from unstuck.errors import UnstuckError
-from unstuck.serving import BodyLimit, listen, serving
+from unstuck.runtime.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings, SlackSettings
-from unstuck.store.log import Store
-from unstuck.wording import Wording
+from unstuck.store.log.store import Store
+from unstuck.text.wording import Wording
 from unstuck_slack.listener import Listener
 from unstuck_slack.poster import Poster
 from unstuck_slack.workspace import FAULTS, Workspace, cause_of

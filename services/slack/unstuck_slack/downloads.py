@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import httpx
 
-from unstuck.api import ATTACHMENT_LIMIT, Attachment
-from unstuck.text import as_text
+from unstuck.sdk.requests import ATTACHMENT_LIMIT, Attachment
+from unstuck.text.decoding import as_text
 from unstuck_slack.workspace import Workspace
 
 _SLACK_HOSTS = (".slack.com", ".slack-gov.com")

@@ -11,14 +11,14 @@ from decimal import Decimal
 from typing import Any
 from weakref import WeakValueDictionary
 
-from unstuck.api import TEXT_LIMIT, Attachment, NewTurn
 from unstuck.contract.events import Address, ConversationStarted
 from unstuck.contract.state import State
-from unstuck.contract.turns import Kind, Origin
+from unstuck.contract.values.turns import Kind, Origin
 from unstuck.errors import Erased
-from unstuck.store.intake import Arrival, check_owner, receiving, unerased
-from unstuck.store.log import Change, Log, Store
-from unstuck.telemetry import span
+from unstuck.sdk.requests import TEXT_LIMIT, Attachment, NewTurn
+from unstuck.store.log.intake import Arrival, check_owner, receiving, unerased
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.telemetry.traces import span
 from unstuck_slack.messages import Message, is_direct, plain
 from unstuck_slack.poster import Poster, thread_alias
 from unstuck_slack.workspace import FAULTS, Workspace, cause_of

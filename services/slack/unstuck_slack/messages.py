@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from unstuck.api import MOST_ATTACHMENTS
+from unstuck.sdk.requests import MOST_ATTACHMENTS
 
 _SAID = {None, "file_share", "thread_broadcast", "bot_message", "me_message"}
 _MARKUP = re.compile(r"<([@#!]|[a-z][a-z0-9+.-]*:)([^<>|]*)(?:\|([^<>]*))?>")

@@ -8,11 +8,11 @@ import httpx
 from unstuck.contract.events import Address, AttachmentsFetched, Posted
 from unstuck.contract.moves import Fetch, Move, Post
 from unstuck.contract.state import State
-from unstuck.store.dead_letters import given_up
-from unstuck.store.intake import ATTACHMENTS
-from unstuck.store.log import Change, Log, Store
-from unstuck.store.worker import Service
-from unstuck.wording import Wording
+from unstuck.runtime.dead_letters import given_up
+from unstuck.runtime.service import Service
+from unstuck.store.log.intake import ATTACHMENTS
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.text.wording import Wording
 from unstuck_slack.blocks import messages
 from unstuck_slack.downloads import download
 from unstuck_slack.texts import text_of

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from unstuck.contract.outbox import Outgoing
-from unstuck.contract.rounds import Round
 from unstuck.contract.state import State
-from unstuck.contract.turns import Kind, Origin
-from unstuck.markdown import code, inline
-from unstuck.wording import Wording
+from unstuck.contract.values.rounds import Round
+from unstuck.contract.values.turns import Kind, Origin
+from unstuck.text.markdown import code, inline
+from unstuck.text.wording import Wording
 
 Link = Callable[[str], str]
 """From a message's `ts` to its address."""

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from unstuck.contract.gathering import Offer, Unread
-from unstuck.contract.readings import Contrary, Draft, Drawing, Judgment, Reading
-from unstuck.contract.rounds import Ground, Recognition, Round
-from unstuck.contract.steps import Rules, Step
-from unstuck.contract.turns import Author, Origin, Value
+from unstuck.contract.values.gathering import Offer, Unread
+from unstuck.contract.values.readings import Contrary, Draft, Drawing, Judgment, Reading
+from unstuck.contract.values.rounds import Ground, Recognition, Round
+from unstuck.contract.values.steps import Rules, Step
+from unstuck.contract.values.turns import Author, Origin, Value
 
 
 class Event(Value):

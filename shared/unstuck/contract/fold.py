@@ -6,13 +6,13 @@ from functools import reduce
 from typing import Any
 
 from unstuck.contract import events as e
-from unstuck.contract.consent import decline_stands
-from unstuck.contract.gathering import MOST_POINTERS
-from unstuck.contract.results import Dispatched, Outcome, Result
-from unstuck.contract.scene import Standing
+from unstuck.contract.rules.consent import decline_stands
 from unstuck.contract.state import Delivery, Exchange, Run, State, Underway
-from unstuck.contract.steps import Keep, Open, Step, Why
-from unstuck.contract.turns import Author, Kind, Origin, Turn
+from unstuck.contract.values.gathering import MOST_POINTERS
+from unstuck.contract.values.judge_input import Standing
+from unstuck.contract.values.results import Dispatched, Outcome, Result
+from unstuck.contract.values.steps import Keep, Open, Step, Why
+from unstuck.contract.values.turns import Author, Kind, Origin, Turn
 
 
 def fold(events: Iterable[e.Event], state: State | None = None) -> State:

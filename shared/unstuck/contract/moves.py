@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from unstuck.contract.state import Seat, State
-from unstuck.contract.turns import Author
+from unstuck.contract.values.turns import Author
 
 MOST_RESTARTS = 2
 """How often a newer turn may void a judgment before a round is committed anyway."""

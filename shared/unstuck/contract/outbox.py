@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from unstuck.contract import events as e
-from unstuck.contract.turns import Author
+from unstuck.contract.values.turns import Author
 
 
 @dataclass(frozen=True, slots=True)

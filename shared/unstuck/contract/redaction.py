@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from unstuck.contract import events as e
-from unstuck.contract.gathering import EARLIER
-from unstuck.contract.turns import Author, Origin
+from unstuck.contract.values.gathering import EARLIER
+from unstuck.contract.values.turns import Author, Origin
 
 ERASED = "[erased]"
 

@@ -16,14 +16,14 @@ from unstuck.contract.events import (
     TurnRead,
     TurnReceived,
 )
-from unstuck.contract.gathering import Offer
 from unstuck.contract.outbox import Outbox
-from unstuck.contract.results import Result
-from unstuck.contract.rounds import Line, Round
-from unstuck.contract.scene import Scene, SetAside, Standing
-from unstuck.contract.skills import Catalog
-from unstuck.contract.steps import Keep, Open, Redraw
-from unstuck.contract.turns import Author, Origin, Turn
+from unstuck.contract.values.gathering import Offer
+from unstuck.contract.values.judge_input import Scene, SetAside, Standing
+from unstuck.contract.values.results import Result
+from unstuck.contract.values.rounds import Line, Round
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.steps import Keep, Open, Redraw
+from unstuck.contract.values.turns import Author, Origin, Turn
 
 MOST_EXCHANGES = 12
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unstuck.contract.events import RoundShown
 from unstuck.contract.state import Exchange
-from unstuck.contract.turns import Turn
+from unstuck.contract.values.turns import Turn
 from unstuck.investigation.assessment import LOOKS_BACK, Assessment, assess
 from unstuck.investigation.behaviour import Choice, select
 from unstuck.investigation.graph import Graph, update

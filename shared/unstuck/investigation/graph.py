@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from unstuck.contract.commands import invokes_probe
 from unstuck.contract.events import RoundShown, SituationRecognized
-from unstuck.contract.readings import Contrary
-from unstuck.contract.rounds import Line
+from unstuck.contract.rules.commands import invokes_probe
 from unstuck.contract.state import Exchange
-from unstuck.contract.steps import Keep, Pass, Redraw, Why
-from unstuck.contract.turns import Turn
+from unstuck.contract.values.readings import Contrary
+from unstuck.contract.values.rounds import Line
+from unstuck.contract.values.steps import Keep, Pass, Redraw, Why
+from unstuck.contract.values.turns import Turn
 
 Status = Literal["introduced", "confirmed", "contradicted", "resolved", "unchanged"]
 Standing = Literal["open", "settled", "ruled_out", "lapsed"]

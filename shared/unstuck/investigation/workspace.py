@@ -7,7 +7,7 @@ from typing import Any
 from unstuck.contract.events import Answering, Event, RoundShown
 from unstuck.contract.fold import evolve
 from unstuck.contract.state import State
-from unstuck.contract.turns import Author
+from unstuck.contract.values.turns import Author
 from unstuck.investigation.assessment import Assessment
 from unstuck.investigation.cycle import cycle
 

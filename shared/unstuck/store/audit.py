@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import SecretStr, ValidationError
 
-from unstuck.contract.turns import Value
+from unstuck.contract.values.turns import Value
 from unstuck.errors import NotInStore
-from unstuck.store.entries import Entry
-from unstuck.store.log import Store
+from unstuck.store.log.entries import Entry
+from unstuck.store.log.store import Store
 
 _EXTEND = """
 if #redis.call('XRANGE', KEYS[1], ARGV[1], ARGV[1]) == 0 then return 0 end

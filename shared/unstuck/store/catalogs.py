@@ -4,11 +4,11 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 
-from unstuck.contract.skills import Catalog
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import Unavailable
-from unstuck.store import keys
-from unstuck.store.batching import shared
-from unstuck.store.connection import Client
+from unstuck.store.redis import keys
+from unstuck.store.redis.batching import shared
+from unstuck.store.redis.connection import Client
 
 _KEPT = 4
 

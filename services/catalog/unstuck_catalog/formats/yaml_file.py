@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from unstuck.errors import UnstuckError
-from unstuck.text import compose_yaml
+from unstuck.text.decoding import compose_yaml
 from unstuck_catalog.fields import CONTROLS, KEYS, Pairs, Record, field_of
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 

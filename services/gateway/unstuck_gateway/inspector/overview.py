@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from unstuck.contract.events import Answering, ConversationStarted, SituationRecognized, TurnReceived
-from unstuck.contract.results import Outcome
-from unstuck.contract.rounds import Answered
-from unstuck.contract.turns import Origin
-from unstuck.metrics import OUTCOMES
-from unstuck.store.entries import Entry
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.rounds import Answered
+from unstuck.contract.values.turns import Origin
+from unstuck.store.log.entries import Entry
+from unstuck.telemetry.metrics import OUTCOMES
 
 _BOUNDS_MS = (10, 25, 50, 100, 250, 500, 1000, 2500, 10_000)
 _MOST_GAPS = 100

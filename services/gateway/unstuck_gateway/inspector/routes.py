@@ -13,7 +13,7 @@ from redis.exceptions import RedisError
 
 from unstuck.errors import UnstuckError
 from unstuck.store.audit import Audit
-from unstuck.store.listing import newest
+from unstuck.store.log.listing import newest
 from unstuck_gateway.access import Caller, Guarded, caller_of
 from unstuck_gateway.events import STREAM_HEADERS
 from unstuck_gateway.inspector.overview import Overview

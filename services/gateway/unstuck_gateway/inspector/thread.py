@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from unstuck.contract.events import RoundShown, SituationRecognized
-from unstuck.contract.turns import Kind
-from unstuck.investigation.episodes import record_of
-from unstuck.store.entries import Entry, events_of
-from unstuck.telemetry import trace_id
+from unstuck.contract.values.turns import Kind
+from unstuck.explain.episodes import record_of
+from unstuck.store.log.entries import Entry, events_of
+from unstuck.telemetry.traces import trace_id
 
 MOST_TURNS = 400
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["link", "image", "autolink", "reference"])

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from unstuck.contract.turns import Origin
+from unstuck.contract.values.turns import Origin
 from unstuck_gateway.openai.messages import Said
 
 _OPEN_WEBUI = "### Task:"

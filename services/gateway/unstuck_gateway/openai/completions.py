@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from redis.exceptions import RedisError
 
-from unstuck.contract.turns import Origin
+from unstuck.contract.values.turns import Origin
 from unstuck.errors import NotFound, UnstuckError
 from unstuck_gateway.access import Guarded, caller_of
 from unstuck_gateway.events import STREAM_HEADERS

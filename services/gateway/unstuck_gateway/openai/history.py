@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from unstuck.api import NewTurn
 from unstuck.contract.events import ConversationStarted, TurnsRetried
-from unstuck.contract.results import Outcome
 from unstuck.contract.state import State
-from unstuck.contract.turns import Author, Kind, Origin
-from unstuck.store.branches import branch
-from unstuck.store.intake import Arrival, check_owner, receiving, unerased
-from unstuck.store.keys import digest
-from unstuck.store.log import Change, Log, Store
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.turns import Author, Kind, Origin
+from unstuck.sdk.requests import NewTurn
+from unstuck.store.log.branches import branch
+from unstuck.store.log.intake import Arrival, check_owner, receiving, unerased
+from unstuck.store.log.store import Change, Log, Store
+from unstuck.store.redis.keys import digest
 from unstuck_gateway.openai.messages import Said
 
 

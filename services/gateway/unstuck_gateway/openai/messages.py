@@ -9,9 +9,9 @@ from urllib.parse import unquote_to_bytes
 
 from pydantic import BaseModel, Field
 
-from unstuck.api import Name
-from unstuck.contract.turns import Origin
-from unstuck.text import as_text
+from unstuck.contract.values.turns import Origin
+from unstuck.sdk.requests import Name
+from unstuck.text.decoding import as_text
 
 _MARK = re.compile(r"\[//\]: # \(unstuck ([\w.:-]{1,200}) ([0-9a-f]+) (\d{1,9})\)\s*\Z", re.ASCII)
 _ORIGINS = {

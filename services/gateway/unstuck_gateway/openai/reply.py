@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from unstuck.contract.results import Outcome
 from unstuck.contract.state import State
-from unstuck.contract.turns import Turn
+from unstuck.contract.values.results import Outcome
+from unstuck.contract.values.turns import Turn
 from unstuck.errors import Unavailable
-from unstuck.markdown import code
+from unstuck.text.markdown import code
 from unstuck_gateway.access import Backend
 from unstuck_gateway.openai.history import Place, next_of_theirs
 from unstuck_gateway.openai.messages import Mark

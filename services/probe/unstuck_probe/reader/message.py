@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import emoji
 from mailparser_reply import EmailReplyParser
 
-from unstuck.contract.quoting import own_words, plain_words
-from unstuck.contract.scene import Scene
+from unstuck.contract.rules.quoting import own_words, plain_words
+from unstuck.contract.values.judge_input import Scene
 
 MAX_TURNS = 8
 MAX_CHARACTERS = 1200

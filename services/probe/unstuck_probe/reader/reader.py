@@ -4,8 +4,8 @@ import itertools
 import re
 from dataclasses import dataclass
 
-from unstuck.contract.readings import Contrary, NoneShown, Objection, Reading, Reworded, Shown
-from unstuck.contract.scene import Scene, Standing
+from unstuck.contract.values.judge_input import Scene, Standing
+from unstuck.contract.values.readings import Contrary, NoneShown, Objection, Reading, Reworded, Shown
 from unstuck_probe.reader import plain, stance
 from unstuck_probe.reader.labels import Act, Flag, Mark
 from unstuck_probe.reader.message import Message, message_in

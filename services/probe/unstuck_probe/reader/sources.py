@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from unstuck.contract.turns import Turn
+from unstuck.contract.values.turns import Turn
 from unstuck_probe.reader.message import MAX_TURNS
 
 _RUN = re.compile(r"[^\s<>\"“”`]+")

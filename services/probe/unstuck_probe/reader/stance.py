@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unstuck.contract.rounds import Line
+from unstuck.contract.values.rounds import Line
 from unstuck_probe.reader.labels import Act, Flag, Mark
 from unstuck_probe.reader.message import Message, Word
 from unstuck_probe.reader.network import Network, Prediction

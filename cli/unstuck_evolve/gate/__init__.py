@@ -1,0 +1,1 @@
+"""`evolve gate`: whether the evidence shows that a candidate is better."""

@@ -1,0 +1,1 @@
+"""Promoting a candidate, rolling it back, and the ledger of both."""

@@ -1,0 +1,1 @@
+"""`evolve start`: finding out what went wrong, and writing the change contract."""

@@ -1,0 +1,71 @@
+"""What exported conversations say of one skill: each as a case, with any fault that its log records."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from unstuck.contract import events as e
+from unstuck.explain.episodes import Record, record_of
+from unstuck.store.lifecycle.export_format import SavedConversation, read_export
+from unstuck.store.log.entries import events_of
+from unstuck.text.decoding import read_text
+from unstuck_cli.checking.recording import as_test
+from unstuck_cli.checking.script import Conversation, Expect, Said
+from unstuck_evolve.cases import Case
+from unstuck_evolve.contract import Owner
+
+_OPENING = re.compile(r'\s*\{\s*"kind": ?"unstuck"')
+
+
+@dataclass(frozen=True)
+class Recorded:
+    name: str
+    turns: list[Said]
+    """Up to the round that first showed the skill, or else up to the last round."""
+    fate: Literal["unseen", "untaken", "taken"]
+    fault: tuple[Owner, str] | None
+
+    def case(self, skill: str, *, belongs: bool) -> Case:
+        expect = Expect(shows=[skill]) if belongs else Expect(hides=[skill])
+        last = Said.model_validate(self.turns[-1].model_dump(exclude_unset=True) | {"expect": expect})
+        return Case(Conversation(name=self.name, turns=[*self.turns[:-1], last]))
+
+
+def read_recorded(path: Path, skill: str) -> list[Recorded] | None:
+    """None if the file is no export."""
+    if not _OPENING.match(text := read_text(path)):
+        return None
+    saved = (line for line in read_export(text.split("\n"), str(path)) if isinstance(line, SavedConversation))
+    return [found for each in saved if (found := _recorded(each.id, events_of(each.events), skill))]
+
+
+def _recorded(name: str, events: list[e.Event], skill: str) -> Recorded | None:
+    record: Record = record_of(events)
+    turns = as_test(name, record)["turns"]
+    expected = [turn.pop("expect", {}) for turn in turns]
+    showing = [at for at, expect in enumerate(expected) if skill in expect.get("shows", ())]
+    rounds = [at for at, expect in enumerate(expected) if expect.get("outcome") == "round"]
+    spoken = [at for at, turn in enumerate(turns) if "origin" not in turn]
+    if not (end := showing[:1] or rounds[-1:] or spoken[-1:]):
+        return None
+    taken = any(expect.get("takes") == skill for expect in expected)
+    said = [Said.model_validate({"say": "", **turn}) for turn in turns[: end[0] + 1]]
+    return Recorded(name, said, "taken" if taken else "untaken" if showing else "unseen", _fault(events, skill))
+
+
+def _fault(events: list[e.Event], skill: str) -> tuple[Owner, str] | None:
+    own = {event.id for event in events if isinstance(event, e.SkillDispatched) and event.skill == skill}
+    for event in events:
+        match event:
+            case e.DispatchFailed() if event.dispatch in own:
+                return Owner.TOOL, f"it was taken, and its delivery failed: {event.cause}"
+            case e.TurnFailed():
+                return Owner.TOOL, f"a turn failed before it was answered: {event.cause}"
+            case e.GatheringFinished(unread=[unread, *_]):
+                return Owner.DATA, f"{unread.source} was never read: {unread.why.replace('_', ' ')}"
+            case e.AttachmentsFetched(missed=[missed, *_]):
+                return Owner.DATA, f"the attachment {missed} never arrived"
+            case e.WordsErased():
+                return Owner.DATA, "some of its words have been erased"
+    return None

@@ -1,0 +1,115 @@
+"""What a model is shown of a scene. Every part has a budget in characters, so no prompt grows with anything."""
+
+from collections.abc import Iterable, Sequence
+
+from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.rounds import Line
+from unstuck.contract.values.skills import SkillEntry
+from unstuck.contract.values.turns import Kind, Origin, Turn
+from unstuck.llm.prompts import cut
+
+SHORTLIST = 10
+LATEST = 4000
+EARLIER_TURNS = 8
+EARLIER = 4000
+_EACH_EARLIER = 3600
+_LOOK_BACK = 200
+_FIELD = 300
+
+
+def sees_latest_whole(scene: Scene) -> bool:
+    return len(scene.latest) <= EARLIER_TURNS and sum(len(turn.text) for turn in scene.latest) <= LATEST
+
+
+def for_reading(scene: Scene) -> dict[str, object]:
+    """Only the person's own words and the round. No evidence, peer or description is here to give orders."""
+    own = [turn for turn in _before_latest(scene) if turn.origin is Origin.PERSON][:2]
+    shown = scene.round and {
+        "lines": [_line(number, line, scene) for number, line in enumerate(scene.round.lines, 1)],
+        "standing": scene.standing.value,
+        "asked_to_confirm": None if scene.at_issue is None else scene.at_issue + 1,
+        "objections_raised": [cut(each, _FIELD) for each in scene.round.dissent[-4:]],
+        "offered_read": scene.round.offered_read and cut(scene.round.offered_read, _FIELD),
+    }
+    latest = list(_latest(scene).values())
+    return {"earlier": [cut(turn.text, _FIELD) for turn in reversed(own)], "round": shown, "latest": latest}
+
+
+def for_drawing(scene: Scene, skills: Iterable[SkillEntry]) -> dict[str, object]:
+    lines = scene.round.lines if scene.round else ()
+    texts = _cited(lines) | _earlier(scene, lines) | _latest(scene)
+    return {
+        "skills": _skills(skills),
+        "turns": [_turn(scene.turns[number], text) for number, text in sorted(texts.items())],
+        "shown": [{"situation": cut(line.situation, _FIELD), "skill": line.skill} for line in lines],
+        "set_aside": [{"situation": cut(it.situation, _FIELD), "at_turn": it.turn} for it in scene.set_aside[-4:]],
+    }
+
+
+def for_answering(scene: Scene) -> dict[str, object]:
+    lines = scene.round.lines if scene.round else ()
+    return {
+        "skills": _skills(filter(None, (scene.catalog.by_name.get(line.skill or "") for line in lines))),
+        "lines": [_line(number, line, scene) for number, line in enumerate(lines, 1)],
+        "latest": list(_latest(scene).values()),
+    }
+
+
+def _skills(skills: Iterable[SkillEntry]) -> list[dict[str, str]]:
+    def described(skill: SkillEntry) -> dict[str, str]:
+        optional = {"situation": skill.situation, "rules_out": skill.rules_out}
+        hints = {name: cut(text, _FIELD // 2) for name, text in optional.items() if text}
+        return {"name": skill.name, "description": cut(skill.description, _FIELD), **hints}
+
+    return [described(skill) for skill in sorted(skills, key=lambda skill: skill.name)]
+
+
+def _line(number: int, line: Line, scene: Scene) -> dict[str, object]:
+    own = (ground.quote for ground in line.grounds[:2] if scene.turns[ground.turn].origin is Origin.PERSON)
+    return {
+        "number": number,
+        "situation": cut(line.situation, _FIELD),
+        "rests_on": [cut(quote, _FIELD // 2) for quote in own],
+        "not_it_if": cut(line.rules_out, _FIELD),
+        "skill": line.skill,
+    }
+
+
+def _turn(turn: Turn, text: str) -> dict[str, object]:
+    source = {"source": cut(turn.author or "", 80)} if turn.kind is Kind.EVIDENCE else {}
+    return {"turn": turn.turn, "from": turn.origin.value, **source, "text": text}
+
+
+def _latest(scene: Scene) -> dict[int, str]:
+    turns = scene.latest[-EARLIER_TURNS:]
+    each = LATEST if sees_latest_whole(scene) else LATEST // len(turns)
+    return {turn.turn: cut(turn.text, each) for turn in turns}
+
+
+def _cited(lines: Sequence[Line]) -> dict[int, str]:
+    """Turns that the latest round rests on are kept however old they are, at least as the words quoted."""
+    quotes: dict[int, dict[str, None]] = {}
+    for line in lines:
+        for ground in line.grounds[:2]:
+            quotes.setdefault(ground.turn, {})[cut(ground.quote, _FIELD)] = None
+    return {turn: " […] ".join(each) for turn, each in quotes.items()}
+
+
+def _earlier(scene: Scene, lines: Sequence[Line]) -> dict[int, str]:
+    """The newest turns that may ground, until the budget is spent."""
+    cited, left, texts = _cited(lines), EARLIER, {}
+    for turn in _before_latest(scene)[:EARLIER_TURNS]:
+        most = min(left, _EACH_EARLIER)
+        if most < 100:
+            break
+        text = cut(turn.text, most)
+        texts[turn.turn] = text if text == turn.text or turn.turn not in cited else f"{text} […] {cited[turn.turn]}"
+        left -= len(text)
+    return texts
+
+
+def _before_latest(scene: Scene) -> list[Turn]:
+    """Newest first. Evidence that the latest turns brought is among them."""
+    latest = {turn.turn for turn in scene.latest}
+    recent = reversed(scene.turns[-_LOOK_BACK:])
+    return [turn for turn in recent if turn.origin.may_ground and turn.turn not in latest]

@@ -1,0 +1,101 @@
+"""A language model as the judge, with the local judge to shortlist for it, check its takes and stand in."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.readings import Drawing, Judgment, Reading, Shown
+from unstuck.contract.values.skills import Catalog
+from unstuck.llm.call import Model, Spent
+from unstuck.llm.faults import ModelFailed
+from unstuck.llm.prompts import prompt
+from unstuck_probe.judge import JudgeFailed
+from unstuck_probe.llm import briefing
+from unstuck_probe.llm.shapes import DrawnRound, TurnReading
+from unstuck_probe.local_judge import LocalJudge
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Judging = Callable[[Scene], Awaitable[tuple[T, Judgment]]]
+
+
+class ModelJudge:
+    def __init__(self, model: Model, local: LocalJudge) -> None:
+        self._model, self._local = model, local
+
+    async def prepare(self, catalog: Catalog) -> None:
+        await self._local.prepare(catalog)
+
+    async def read(self, scene: Scene) -> tuple[Reading, Judgment]:
+        return await self._or_stand_in(self._read, self._local.read, scene)
+
+    async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
+        return await self._or_stand_in(self._draw, self._local.draw, scene)
+
+    async def read_invocation(self, scene: Scene) -> Reading:
+        return await self._local.read_invocation(scene)
+
+    async def answer(self, scene: Scene) -> tuple[str, Judgment] | None:
+        try:
+            return await self._model.write(prompt(__package__, "answer"), briefing.for_answering(scene))
+        except ModelFailed as failure:
+            logger.warning("A question about a line gets the skill's description: %s.", failure)
+            return None
+
+    async def _read(self, scene: Scene, spent: Spent) -> tuple[Reading, Judgment]:
+        reading, judgment = await self._model.ask(
+            prompt(__package__, "read"), briefing.for_reading(scene), TurnReading, lambda it: it.reading(scene), spent
+        )
+        if reading.answer and not briefing.sees_latest_whole(scene):
+            return reading.model_copy(update={"unsettled": True}), judgment
+        if isinstance(reading.answer, Shown) and self._model.settings.second_opinion:
+            return await asyncio.to_thread(self._seconded, reading, reading.answer, scene), judgment
+        return reading, judgment
+
+    def _seconded(self, reading: Reading, take: Shown, scene: Scene) -> Reading:
+        """Where the local reader knows the language, a skill runs at once only if it sees a lean to the same line."""
+        if not self._local.understands(scene):
+            return reading
+        local = self._local.reader.read(scene)
+        consent = {
+            "declines": reading.declines or local.declines_a_run,
+            "lifts_decline": reading.lifts_decline and local.lifts_decline,
+        }
+        if isinstance(local.answer, Shown) and local.answer.line == take.line:
+            # Work that cannot be undone needs a yes that both have read.
+            take = take.model_copy(
+                update={"tentative": take.tentative or (scene.confirming and local.answer.tentative)}
+            )
+            return reading.model_copy(
+                update=consent | {"answer": take, "objection": reading.objection or local.objection}
+            )
+        other = local.answer is not None and not (isinstance(local.answer, Shown) and local.answer.tentative)
+        if other or local.unsettled or local.stops or take.line in (*local.sets_aside, *local.asks_about):
+            return reading.model_copy(update=consent | {"unsettled": True})
+        return reading.model_copy(update=consent | {"answer": take.model_copy(update={"tentative": True})})
+
+    async def _draw(self, scene: Scene, spent: Spent) -> tuple[Drawing, Judgment]:
+        skills = list(scene.catalog.candidates.values())
+        if len(skills) > briefing.SHORTLIST:
+            skills = await asyncio.to_thread(self._local.drawer.shortlist, scene, briefing.SHORTLIST)
+        data = briefing.for_drawing(scene, skills)
+        return await self._model.ask(prompt(__package__, "draw"), data, DrawnRound, lambda it: it.drawing(scene), spent)
+
+    async def _or_stand_in(
+        self, judge: Callable[[Scene, Spent], Awaitable[tuple[T, Judgment]]], stand_in: Judging[T], scene: Scene
+    ) -> tuple[T, Judgment]:
+        start, spent = time.monotonic(), Spent()
+        try:
+            return await judge(scene, spent)
+        except ModelFailed as failure:
+            if not self._model.settings.stand_in:
+                raise JudgeFailed(str(failure)) from None
+            logger.warning("The local judge stands in: %s.", failure)
+            proposal, judgment = await stand_in(scene)
+            why = {"stands_in_for": self._model.name, "cause": str(failure)}
+            seconds = round(time.monotonic() - start, 3)
+            return proposal, judgment.model_copy(update={**why, **vars(spent), "seconds": seconds})

@@ -1,0 +1,144 @@
+"""The replies that a model is asked for, and what each means to the contract."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from unstuck.contract.rules.checks import check
+from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.readings import Answer, Draft, Drawing, NoneShown, Objection, Reading, Reworded, Shown
+from unstuck.contract.values.rounds import Ground
+from unstuck.llm.faults import BadReply
+
+_ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”„', "–—-") for mark in marks}
+_ANSWERS = ("takes_line", "leans_to_line", "own_words", "none_fits")
+_OUTSIDE = ("unease", "asks_for_probe", "stops", "unrelated")
+_LONGEST_SENTENCE = 400
+
+
+class Against(BaseModel):
+    kind: Literal["rules_out", "tried", "other"]
+    quote: str = ""
+    text: str | None = None
+
+
+class TurnReading(BaseModel):
+    quote: str | None = ""
+    act: Literal[
+        "takes_line",
+        "leans_to_line",
+        "own_words",
+        "none_fits",
+        "unclear_answer",
+        "doubt_or_question",
+        "adds_detail",
+        "unease",
+        "asks_for_probe",
+        "stops",
+        "unrelated",
+    ]
+    line: int | None = None
+    declines_run: bool = False
+    asks_to_run: bool = False
+    objection: Against | None = None
+    sets_aside: list[int] = []
+    asks_about: list[int] = []
+    reopens: bool = False
+    points_at: list[str] = []
+    admits_read: bool = False
+    changed: bool = False
+
+    def reading(self, scene: Scene) -> Reading:
+        texts, act, against = [turn.text for turn in scene.latest], self.act, self.objection
+        answer = self._answer(texts, len(scene.round.lines)) if scene.round and act in _ANSWERS else None
+        objection = None
+        if answer and against:
+            quote, text = located(against.quote, texts) or "", _short(against.text or "")
+            objection = Objection.model_validate({"kind": against.kind, "quote": quote, "text": text})
+        return Reading(
+            invoked=act == "asks_for_probe",
+            unease=act == "unease" or (act == "adds_detail" and scene.round is None),
+            reaches=act not in _OUTSIDE,
+            reopens=self.reopens and act not in _OUTSIDE,
+            stops=act == "stops",
+            answer=answer,
+            objection=objection,
+            unsettled=act == "unclear_answer",
+            adds=act in ("adds_detail", "unease"),
+            sets_aside=tuple(number - 1 for number in self.sets_aside),
+            asks_about=tuple(number - 1 for number in self.asks_about),
+            points_at=tuple(each for each in self.points_at[:20] if each and any(each in text for text in texts)),
+            admits=self.admits_read,
+            changed=self.changed,
+            declines=self.declines_run,
+            lifts_decline=self.asks_to_run,
+        )
+
+    def _answer(self, texts: list[str], lines: int) -> Answer:
+        quote = located(self.quote or "", texts)
+        if quote is None:
+            raise BadReply("`quote` is not words of `latest`, copied exactly")
+        if self.act in ("own_words", "none_fits"):
+            return Reworded(quote=quote) if self.act == "own_words" else NoneShown(quote=quote)
+        if self.line is None or not 1 <= self.line <= lines:
+            raise BadReply('`line` is not the number of a line in `round`; an answer with none is "unclear_answer"')
+        return Shown(line=self.line - 1, quote=quote, declined=self.declines_run, tentative=self.act == "leans_to_line")
+
+
+class Quoted(BaseModel):
+    turn: int
+    quote: str
+
+
+class DrawnLine(BaseModel):
+    grounds: list[Quoted] = []
+    situation: str = ""
+    rules_out: str = ""
+    skill: str | None = None
+    end: str | None = None
+
+    def draft(self, scene: Scene) -> Draft:
+        def ground(each: Quoted) -> Ground:
+            texts = [scene.turns[each.turn].text] if each.turn in range(len(scene.turns)) else []
+            return Ground(turn=each.turn, quote=located(each.quote, texts) or _short(each.quote))
+
+        return Draft(
+            situation=_short(self.situation),
+            grounds=tuple(map(ground, self.grounds[:4])),
+            rules_out=_short(re.sub(r"(?i)^not it if:?\s*", "", self.rules_out)),
+            skill=_short(self.skill or "") or None,
+            end=_short(self.end or "") or None,
+        )
+
+
+class DrawnRound(BaseModel):
+    lines: list[DrawnLine]
+    would_help: str | None = None
+    dissent: list[str] = []
+
+    def drawing(self, scene: Scene) -> Drawing:
+        drawing = Drawing(
+            lines=tuple(line.draft(scene) for line in self.lines[:8]),
+            would_help=_short(self.would_help or "") or None,
+            dissent=tuple(dict.fromkeys(map(_short, self.dissent[:4]))),
+        )
+        kept, dropped = check(drawing, scene)
+        # Showing nothing would tell the person that nothing fits, when it is the judge that failed.
+        if not kept and (faults := sorted({each.reason for each in dropped} - {"set_aside"})):
+            raise BadReply(f"every line fails a check ({', '.join(faults).replace('_', ' ')})")
+        return drawing
+
+
+def located(quote: str, texts: Iterable[str]) -> str | None:
+    """The words as they were written, where a model has only changed their case, spacing or quotation marks."""
+    words = quote[:_LONGEST_SENTENCE].split()
+    if not words:
+        return None
+    pattern = r"\s+".join("".join(_ALIKE.get(mark) or re.escape(mark) for mark in word) for word in words)
+    return next((found[0] for text in texts if (found := re.search(pattern, text, re.IGNORECASE))), None)
+
+
+def _short(text: str) -> str:
+    return " ".join(text.split())[:_LONGEST_SENTENCE]

@@ -1,0 +1,160 @@
+"""A round and a trace as Markdown. Every line is laid out alike, with no number, score or rank."""
+
+from collections.abc import Iterator, Sequence
+
+from unstuck.contract.events import Raised
+from unstuck.contract.values.gathering import Offer, Unread
+from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.readings import Objection
+from unstuck.contract.values.rounds import Answered, Ground, Line, Round
+from unstuck.contract.values.steps import Keep, Recognize, Why
+from unstuck.contract.values.turns import Kind, Origin
+from unstuck.text.markdown import code, inline
+from unstuck.text.wording import Wording
+
+_BREAK = "  \n"
+
+
+class Voice:
+    def __init__(self, wording: Wording) -> None:
+        self.say = wording
+
+    def round(
+        self, shown: Round, scene: Scene, framing: str, raised: Sequence[Raised], *, kept: bool, preface: Sequence[str]
+    ) -> str:
+        say, count = self.say, len(shown.lines)
+        many = "none" if count == 0 else "one" if count == 1 else "several"
+        opening = f"kept_{many}" if kept and count else "two" if count == 2 else many
+        lead = " ".join([*([shown.owed] if shown.owed else []), say(f"round.{opening}")])
+        against_a_line = {each.text for each in raised if each.line is not None}
+        paragraphs = [
+            *([framing, *preface, lead] if preface else [f"{framing} {lead}"]),
+            *(
+                _BREAK.join(
+                    [
+                        self._line(line, shown.lines[:at], scene),
+                        *(self._dissent(it.text) for it in raised if it.line == at),
+                    ]
+                )
+                for at, line in enumerate(shown.lines)
+            ),
+            *(self._dissent(each) for each in shown.dissent if each not in against_a_line),
+            *([say("round.declined")] if scene.declined and count else []),
+        ]
+        asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
+        return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
+
+    def question(self, step: Keep, shown: Round, scene: Scene, preface: Sequence[str]) -> str:
+        """A round that waits for a yes or a no. Its lines stand as they were, so it does not print them again."""
+        say, line = self.say, None if step.line is None else shown.lines[step.line]
+        again = (
+            [say("owed.again")] if step.line is not None and scene.at_issue == step.line and not step.objection else []
+        )
+        runs = [self._runs(line, scene)] if line and not step.confirm else []
+        return "\n\n".join([*preface, " ".join([*again, self.owed(step, shown.lines, markdown=True) or "", *runs])])
+
+    def offer(self, offer: Offer) -> str | None:
+        say = self.say
+        files = offer.files and say("gather.files", files=", ".join(offer.files))
+        earlier = offer.conversations and say("gather.conversations", count=len(offer.conversations))
+        what = say("gather.both", files=files, conversations=earlier) if files and earlier else files or earlier
+        return say("gather.offer", what=what) if what else None
+
+    def unread(self, unread: Unread) -> str:
+        return self.say(f"gather.{unread.why}", source=f"`{code(unread.source[:300])}`")
+
+    def withdrawn(self, skill: str) -> str:
+        return self.say("notice.withdrawn", skill=code(skill))
+
+    def stand_in(self) -> str:
+        return self.say("round.stand_in")
+
+    def about(self, lines: Sequence[Line], scene: Scene) -> Iterator[str]:
+        """What the skills of these lines do, in their own descriptions."""
+        for line in lines:
+            if skill := scene.catalog.by_name.get(line.skill or ""):
+                yield self.say("round.about", skill=code(skill.name), description=inline(skill.description, 1024))
+
+    def objection(self, objection: Objection) -> str:
+        quote = " ".join(objection.quote.split())[:400].rstrip(".")
+        return (objection.text or "").strip() or self.say(f"owed.{objection.kind}", quote=quote)
+
+    def owed(self, step: Keep, lines: Sequence[Line], *, markdown: bool = False) -> str | None:
+        """What a turn is owed for. Our phrases are Markdown already, so only what fills them is escaped."""
+        say, line = self.say, None if step.line is None else lines[step.line]
+        if step.why is Why.UNSEEN:
+            return say("owed.unseen")
+        if step.why is Why.UNSETTLED and lines:
+            return say("owed.unsettled_one" if len(lines) == 1 else "owed.unsettled_several")
+
+        def filled(text: str) -> str:
+            return inline(text, 800) if markdown else text
+
+        parts = [filled(self.objection(step.objection))] if step.objection else []
+        situation = filled(line.situation.rstrip(".")) if line else ""
+        if line and step.confirm:
+            parts += [say("owed.leaning", situation=situation)] if step.tentative and len(lines) > 1 else []
+            parts.append(say("owed.confirm", skill=code(line.skill or "")))
+        elif step.objection:
+            parts.append(say("owed.anyway_line", situation=situation) if line else say("owed.anyway"))
+        elif line:
+            parts.append(say("owed.meant", situation=situation))
+        return " ".join(parts) or None
+
+    def trace(self, step: Recognize) -> str:
+        say, found = self.say, step.recognition
+        if step.cancelled:
+            return say("trace.cancelled", skill=code(found.skill or ""))
+        others = [each.situation for each in found.shown if each.situation != found.situation]
+        listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
+        parts = [
+            say(f"trace.{found.answer}", quote=inline(step.quote), situation=inline(found.situation or "", 800)),
+            *([say(listed, situations=" ".join(f"“{inline(each)}”" for each in others))] if others else []),
+            *(say("trace.over", dissent=inline(each, 800)) for each in found.dissent),
+            say(f"trace.{found.run}", skill=code(found.skill)) if found.run and found.skill else say("trace.nothing"),
+        ]
+        return _BREAK.join(parts)
+
+    def _line(self, line: Line, above: Sequence[Line], scene: Scene) -> str:
+        say = self.say
+        runs = self._runs(line, scene)
+        if line.end and not scene.declined:
+            repeated = any(other.skill == line.skill for other in above)
+            runs += " " + (say("line.end_as_above") if repeated else say("line.end", end=_sentence(line.end)))
+        grounds = (
+            say("line.ground", quote=inline(each.quote), source=self._source(each, scene)) for each in line.grounds
+        )
+        return _BREAK.join(
+            [
+                say("line.situation", situation=inline(line.situation)),
+                say("line.rests_on", grounds="; ".join(grounds)),
+                say("line.rules_out", condition=_sentence(line.rules_out)),
+                runs,
+            ]
+        )
+
+    def _runs(self, line: Line, scene: Scene) -> str:
+        if line.skill is None:
+            return self.say("line.runs_nothing")
+        return self.say("line.declined" if scene.declined else "line.runs", skill=code(line.skill))
+
+    def _dissent(self, text: str) -> str:
+        return self.say("round.dissent", dissent=inline(text, 800))
+
+    def _source(self, ground: Ground, scene: Scene) -> str:
+        say, turn = self.say, scene.turns[ground.turn]
+        if turn.kind is Kind.EVIDENCE:
+            return say("source.evidence", source=inline(turn.author or "", 120))
+        if turn.origin is not Origin.PERSON:
+            unnamed = "source.unnamed_peer" if turn.origin is Origin.PEER else "source.external"
+            return say("source.peer", author=inline(turn.author, 80)) if turn.author else say(unnamed)
+        person = Origin.PERSON
+        before = sum(earlier.origin is person for earlier in scene.turns[: ground.turn])
+        if before == 0:
+            return say("source.first")
+        return say("source.latest") if turn == scene.latest[-1] else say("source.earlier", number=before + 1)
+
+
+def _sentence(text: str) -> str:
+    flat = inline(text)
+    return flat if flat.endswith((".", "!", "?", "…", "。")) else flat + "."

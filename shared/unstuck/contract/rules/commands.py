@@ -1,0 +1,25 @@
+"""Turns that need no judge: `/probe`, and `/name` for a skill."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from unstuck.contract.values.skills import PROBE
+from unstuck.contract.values.turns import Turn
+
+_COMMAND = re.compile(r"\s*/(\S{1,200}?)[:,.!?]*(?:\s|$)")
+
+
+def command(turn: Turn) -> str | None:
+    found = _COMMAND.match(turn.text)
+    return found[1] if found else None
+
+
+def invokes_probe(turns: Iterable[Turn]) -> bool:
+    return any((command(turn) or "").casefold() == PROBE for turn in turns)
+
+
+def named_skill(turn: Turn, skills: Collection[str]) -> str | None:
+    name = command(turn)
+    if name is None or name in skills:
+        return name
+    return next((skill for skill in skills if skill.casefold() == name.casefold()), None)

@@ -1,0 +1,53 @@
+"""All that a judge may see: one conversation as one person's run sees it, and a catalog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from unstuck.contract.values.rounds import Ground, Round
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.turns import Turn, Value
+
+
+class Standing(StrEnum):
+    """Where the latest round stands with the person."""
+
+    FRESH = "fresh"
+    """It is the last thing that they were asked."""
+    DIGRESSED = "digressed"
+    """They asked for it and then spoke of something else. A bare yes may now answer that instead."""
+    DORMANT = "dormant"
+    """They stopped it or passed over it, or a skill has asked them something since. Only reopening reaches it."""
+
+
+class SetAside(Value):
+    """A line that the person said is not theirs. It returns only on a ground later than `turn`."""
+
+    situation: str
+    skill: str | None
+    """None also where another line of the same skill stays, which must not be taken for this one reworded."""
+    turn: int
+    grounds: tuple[Ground, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scene:
+    catalog: Catalog
+    turns: Sequence[Turn]
+    """The whole conversation; `turns[n].turn == n`. Other authors' turns have the origin `peer`."""
+    latest: tuple[Turn, ...]
+    """The person's turns that are being answered. Several are one utterance, and a later one overrides an earlier."""
+    round: Round | None = None
+    """The latest round of the run that holds, in the order shown. None with no run, and when drawing a new one."""
+    standing: Standing = Standing.FRESH
+    at_issue: int | None = None
+    """The line that the latest round asked the person to confirm. A plain yes now takes that line."""
+    confirming: bool = False
+    """That question was whether to run a skill whose work cannot be undone."""
+    declined: bool = False
+    """They have said that nothing is to be run, and have not taken it back."""
+    set_aside: tuple[SetAside, ...] = ()
+    about_lines: frozenset[int] = frozenset()
+    """Turns of the person's that only spoke about a round's lines, and added nothing to the situation."""
+    since: int = 0
+    """The turn after the person's last recognition. What came before it has been dealt with once."""

@@ -1,0 +1,62 @@
+"""What the person is shown: rounds of lines, and the recognition that closes a run."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from unstuck.contract.values.turns import Value
+
+MOST_LINES = 4
+
+Words = Annotated[str, StringConstraints(pattern=r"\S")]
+
+
+class Ground(Value):
+    turn: int
+    quote: str
+
+
+class Line(Value):
+    """One reading of the situation. It cannot be built without a ground and a rules-out condition."""
+
+    situation: Words
+    grounds: Annotated[tuple[Ground, ...], Field(min_length=1)]
+    rules_out: Words
+    skill: str | None = None
+    end: str | None = None
+
+
+class Round(Value):
+    turn: int
+    lines: Annotated[tuple[Line, ...], Field(max_length=MOST_LINES)]
+    would_help: str | None = None
+    owed: str | None = None
+    dissent: tuple[str, ...] = ()
+    offered_read: str | None = None
+
+
+class Answered(StrEnum):
+    SHOWN = "shown"
+    REWORDED = "reworded"
+    NONE_SHOWN = "none_shown"
+
+
+class SkillRun(StrEnum):
+    DISPATCHED = "dispatched"
+    DECLINED = "declined"
+    SELF_INVOKED = "self_invoked"
+
+
+class Candidate(Value):
+    situation: str
+    skill: str | None = None
+
+
+class Recognition(Value):
+    answer: Answered
+    situation: str | None = None
+    skill: str | None = None
+    run: SkillRun | None = None
+    shown: tuple[Candidate, ...]
+    dissent: tuple[str, ...] = ()

@@ -1,0 +1,48 @@
+"""Skills as a catalog lists them. A version is named by its content and never changes."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Self
+
+from unstuck.contract.values.turns import Value
+
+PROBE = "probe"
+
+
+class SkillEntry(Value):
+    name: str
+    description: str
+    situation: str | None = None
+    rules_out: str | None = None
+    end: str | None = None
+    examples: tuple[str, ...] = ()
+    invocable: bool = True
+    body: str = ""
+
+
+class Catalog(Value):
+    version: str
+    skills: tuple[SkillEntry, ...]
+    demo: bool = False
+
+    @classmethod
+    def of(cls, skills: Iterable[SkillEntry], *, demo: bool = False) -> Self:
+        ordered = tuple(sorted(skills, key=lambda skill: skill.name))
+        content = json.dumps([demo, [skill.model_dump(exclude_defaults=True) for skill in ordered]], sort_keys=True)
+        return cls(version=hashlib.sha256(content.encode()).hexdigest()[:24], skills=ordered, demo=demo)
+
+    @cached_property
+    def by_name(self) -> Mapping[str, SkillEntry]:
+        return {skill.name: skill for skill in self.skills}
+
+    @cached_property
+    def candidates(self) -> Mapping[str, SkillEntry]:
+        """The skills that a line may show and that `/name` reaches. The probe is no candidate of its own."""
+        return {skill.name: skill for skill in self.skills if skill.invocable and skill.name.casefold() != PROBE}
+
+    def has_withdrawn(self, skill: SkillEntry) -> bool:
+        """A skill of an earlier version is gone, or people could run it then and may not now."""
+        now = self.by_name.get(skill.name)
+        return now is None or (skill.invocable and not now.invocable)

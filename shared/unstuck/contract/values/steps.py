@@ -1,0 +1,90 @@
+"""What can come of reading a person's turn. `step.decide` chooses one, and the log records it."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from unstuck.contract.values.judge_input import SetAside
+from unstuck.contract.values.readings import Objection
+from unstuck.contract.values.rounds import Ground, Recognition
+from unstuck.contract.values.turns import Value
+
+EDITION = 2
+"""Of the contract's rules. Each reading records it, so that it is replayed under the rules that it was decided by."""
+
+
+class Rules(Value):
+    """What the operator's settings and the catalog add to a decision. Recorded, so that it can be made again."""
+
+    named: str | None = None
+    """The skill that the utterance names with a slash."""
+    confirm: tuple[str, ...] = ()
+    """Of the skills that the utterance could run, those whose work cannot be undone."""
+    fallback: str | None = None
+    withdrawn: tuple[str, ...] = ()
+    """Skills on the latest round that people may no longer run."""
+
+
+class Open(Value):
+    """A new run starts, on a fresh catalog."""
+
+    kind: Literal["open"] = "open"
+    asked: bool
+    skill: str | None = None
+    """The turn would pass to this skill, whose work cannot be undone. The run's one line asks whether to run it."""
+
+
+class Redraw(Value):
+    """The ground has moved, so the lines are drawn again."""
+
+    kind: Literal["redraw"] = "redraw"
+    set_aside: tuple[SetAside, ...] = ()
+    admits: bool = False
+    """The read that the latest round offered is made first."""
+
+
+class Why(StrEnum):
+    OWED = "owed"
+    UNSETTLED = "unsettled"
+    UNSEEN = "unseen"
+    UNMOVED = "unmoved"
+
+
+class Keep(Value):
+    """The next round has the same lines, in the same order."""
+
+    kind: Literal["keep"] = "keep"
+    why: Why
+    line: int | None = None
+    objection: Objection | None = None
+    confirm: bool = False
+    tentative: bool = False
+
+
+class Recognize(Value):
+    """The person's answer closes the run."""
+
+    kind: Literal["recognize"] = "recognize"
+    recognition: Recognition
+    quote: str
+    grounds: tuple[Ground, ...] = ()
+    cancelled: bool = False
+    """The answer is a no to a confirmation."""
+
+
+class Pass(Value):
+    """The turn is not the probe's. It goes to `skill`, or else to the calling platform."""
+
+    kind: Literal["pass"] = "pass"
+    skill: str | None = None
+    stops: bool = False
+
+
+class Note(Value):
+    """Someone else's run holds, and to it this author is a peer."""
+
+    kind: Literal["note"] = "note"
+
+
+Step = Annotated[Open | Redraw | Keep | Recognize | Pass | Note, Field(discriminator="kind")]

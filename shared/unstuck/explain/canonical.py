@@ -1,0 +1,73 @@
+"""A conversation as the turns to send for the same result: bodies for `POST /v1/conversations/{id}/turns`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from unstuck.contract.events import RoundShown, TurnNoted, TurnReceived
+from unstuck.contract.rules.commands import invokes_probe
+from unstuck.contract.values.readings import Reading, Shown
+from unstuck.contract.values.steps import Keep, Why
+from unstuck.contract.values.turns import Origin
+from unstuck.explain.episodes import Episode, Record
+
+_POSITION = re.compile(
+    r"(?i)\b(?:first|second|third|fourth|last|former|latter|top|bottom|middle|[1-4](?:st|nd|rd|th)?)\b"
+)
+_NUMBER = re.compile(
+    r"(?i)\b(?:number|option|line|reading|no\.?) (?:one|two|three|four|[a-d])\b|^\W*(?:one|two|three|four|[a-d])\W*$"
+)
+
+
+def canonical(record: Record, turn: int | None = None) -> list[dict[str, Any]]:
+    return [body for _, body in restated(record, turn)]
+
+
+def restated(record: Record, turn: int | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each body with the turn that it stands for. Turns that were read together become one."""
+    last = len(record.state.turns) if turn is None else record.last_sent(turn)
+    for sent in record.state.received.values():
+        episode = record.episodes.get(sent.turn)
+        if sent.turn <= last and (episode is None or sent.turn == episode.answers[-1]):
+            yield sent.turn, {key: value for key, value in _body(record, sent, episode).items() if value}
+
+
+def _body(record: Record, sent: TurnReceived, episode: Episode | None) -> dict[str, Any]:
+    read, turns = episode and episode.read, episode.answers if episode else (sent.turn,)
+    attached = (each for each in record.evidence.values() if each.brought_by in turns and not each.locator)
+    # History that was taken in unread grounds a line and is not answered, as a peer's turn does.
+    unread = episode is not None and not read and isinstance(episode.outcome, TurnNoted)
+    return {
+        "text": _text(record, episode) if episode and read else sent.text,
+        "origin": Origin.PEER.value if unread else None if sent.origin is Origin.PERSON else sent.origin.value,
+        "author": sent.author,
+        "attachments": [{"name": each.source, "text": each.text.partition("\n")[2]} for each in attached],
+        "seen": -1 if read and isinstance(read.step, Keep) and read.step.why is Why.UNSEEN else None,
+    }
+
+
+def _text(record: Record, episode: Episode) -> str:
+    assert episode.read
+    turns, reading = [record.state.turns[turn] for turn in episode.answers], episode.read.reading
+    text = "\n".join(turn.text for turn in turns)
+    if reading.invoked and episode.read.judgment is None:
+        return text if invokes_probe(turns[:1]) else f"/probe {text}"
+    if len(episode.before) < 2 or not (_POSITION.search(text) or _NUMBER.search(text)):
+        return text
+    lines = episode.outcome.round.lines if isinstance(episode.outcome, RoundShown) else ()
+    added = [each.quote for line in lines for each in line.grounds if each.turn in episode.answers]
+    named = list(_by_name(reading, episode))
+    return " ".join([*named, *dict.fromkeys(added)]) if named else text
+
+
+def _by_name(reading: Reading, episode: Episode) -> Iterator[str]:
+    """A fresh run shuffles afresh, so a line that was meant by its position is named by its situation."""
+    names = {at: line.situation.rstrip(".") for at, line in enumerate(episode.before)}
+    if reading.reopens:
+        yield "Back to those readings."
+    yield from (f"Not this one: {names[at]}." for at in reading.sets_aside if at in names)
+    yield from (f"What do you mean by “{names[at]}”?" for at in reading.asks_about if at in names)
+    if isinstance(reading.answer, Shown) and reading.answer.line in names and not reading.unsettled:
+        yield f"{'Maybe this one:' if reading.answer.tentative else 'Yes,'} {names[reading.answer.line]}."
+        yield from ["Don't run anything."] if reading.declines_a_run else ["Run it."] if reading.lifts_decline else []
+        yield from [f"But {reading.objection.quote}"] if reading.objection else []

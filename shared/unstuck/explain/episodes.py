@@ -1,0 +1,78 @@
+"""The log regrouped: for each utterance of a person's, everything that came of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from unstuck.contract import events as e
+from unstuck.contract.fold import evolve
+from unstuck.contract.state import State
+from unstuck.contract.values.rounds import Line
+from unstuck.contract.values.turns import Kind
+
+Outcome = e.RoundShown | e.SituationRecognized | e.TurnPassed | e.TurnNoted | e.TurnFailed
+
+
+@dataclass(slots=True)
+class Episode:
+    answers: tuple[int, ...]
+    read: e.TurnRead | None = None
+    before: tuple[Line, ...] = ()
+    """The lines that the person had in front of them."""
+    pinned: str | None = None
+    gathered: e.GatheringFinished | None = None
+    outcome: Outcome | None = None
+    dispatched: e.SkillDispatched | None = None
+
+
+@dataclass(slots=True)
+class Record:
+    state: State = field(default_factory=State)
+    episodes: dict[int, Episode] = field(default_factory=dict)
+    """By each turn that it answers, and by the round, trace or notice that it made."""
+    evidence: dict[int, e.EvidenceGathered] = field(default_factory=dict)
+    answers: dict[int, e.SkillReplied | e.DispatchFailed] = field(default_factory=dict)
+
+    @property
+    def utterances(self) -> list[Episode]:
+        return [each for turn, each in sorted(self.episodes.items()) if turn == each.answers[-1]]
+
+    def last_sent(self, turn: int) -> int:
+        """The last message that had a part in this turn."""
+        sent = (each.turn for each in reversed(self.state.turns[: turn + 1]) if each.kind is Kind.MESSAGE)
+        return self.episodes[turn].answers[-1] if turn in self.episodes else next(sent, -1)
+
+
+def record_of(events: Iterable[e.Event]) -> Record:
+    record = Record()
+    for event in events:
+        if isinstance(event, e.Answering):
+            _note(record, event)
+        elif isinstance(event, e.EvidenceGathered):
+            record.evidence[event.turn] = event
+        elif isinstance(event, e.SkillReplied | e.DispatchFailed):
+            record.answers[event.turn] = event
+        record.state = evolve(record.state, event)
+    return record
+
+
+def _note(record: Record, event: e.Answering) -> None:
+    episode = record.episodes.get(event.answers[-1])
+    if episode is None or episode.answers != event.answers or isinstance(event, e.TurnRead | e.TurnsRetried):
+        episode = Episode(event.answers)
+        record.episodes |= dict.fromkeys(event.answers, episode)
+    match event:
+        case e.TurnRead():
+            run = record.state.seat(event.person).run
+            episode.read, episode.before = event, run.round.lines if run else ()
+        case e.CatalogPinned():
+            episode.pinned = event.version
+        case e.GatheringFinished():
+            episode.gathered = event
+        case e.SkillDispatched():
+            episode.dispatched = event
+        case e.RoundShown() | e.SituationRecognized() | e.TurnFailed():
+            episode.outcome, record.episodes[event.turn] = event, episode
+        case e.SkillWithheld():
+            record.episodes[event.turn] = episode
+        case e.TurnPassed() | e.TurnNoted():
+            episode.outcome = event

@@ -1,0 +1,199 @@
+"""One judgment's worth of calls: a deadline over all of them, back-off, one repair, and a limit on calls in flight."""
+
+import asyncio
+import logging
+import os
+import random
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from opentelemetry.trace import SpanKind, get_current_span
+from pydantic import BaseModel
+
+from unstuck.contract.values.readings import Judgment
+from unstuck.errors import UnstuckError
+from unstuck.llm.faults import BadReply, Breaker, ModelFailed, Refused
+from unstuck.llm.prompts import Prompt
+from unstuck.llm.replies import parsed, strict_schema
+from unstuck.settings import ModelSettings
+from unstuck.telemetry.traces import span
+
+logger = logging.getLogger(__name__)
+
+M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
+
+MOST_TRIES = 3
+MOST_REPAIRS = 1
+_MOST_OUTPUT_TOKENS = 4096
+_FORMATS = ("json_schema", "json_object", "text")
+_REPAIR = "That reply cannot be used: {fault}. Reply again, as the instructions say."
+
+
+@cache
+def _litellm() -> Any:
+    # Otherwise importing it fetches a price list and loads any .env file.
+    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+    import litellm
+
+    litellm.suppress_debug_info = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # its records quote prompts
+    return litellm
+
+
+@dataclass
+class Spent:
+    """What a judgment has cost so far. A caller that passes its own can read it after a failure too."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+
+class Model:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.settings, self.name = settings, settings.name
+        self._litellm = _litellm()
+        try:
+            provider = self._litellm.get_llm_provider(settings.name, api_base=settings.api_base)[1]
+        except Exception:
+            raise UnstuckError(
+                f"litellm knows no provider for the model {settings.name}. Put the provider first, as in "
+                "ollama_chat/qwen3, or openai/NAME with model.api_base for an OpenAI-compatible server."
+            ) from None
+        key = settings.api_key.get_secret_value() if settings.api_key else None
+        if provider == "openai" and settings.api_base and not os.environ.get("OPENAI_API_KEY"):
+            key = key or "none"  # the SDK insists on one, and local servers ignore it
+        self._options: dict[str, Any] = {"api_base": settings.api_base, "api_key": key}
+        if provider.startswith("ollama"):
+            self._options["num_ctx"] = 8192  # its default context silently cuts the prompt
+        self._in_flight, self._breaker, self._format = asyncio.Semaphore(settings.in_flight), Breaker(), 0
+
+    async def ask(
+        self,
+        prompt: Prompt,
+        data: dict[str, object],
+        shape: type[M],
+        accept: Callable[[M], T],
+        spent: Spent | None = None,
+    ) -> tuple[T, Judgment]:
+        """What `accept` makes of a reply of this shape. It raises `BadReply` to have the model try once more."""
+        return await self._judged(prompt, data, shape, lambda text: accept(parsed(text, shape)), spent or Spent())
+
+    async def write(self, prompt: Prompt, data: dict[str, object]) -> tuple[str, Judgment]:
+        def accept(text: str) -> str:
+            if answer := text.rpartition("</think>")[2].strip():
+                return answer.encode(errors="replace").decode()
+            raise BadReply("it is empty")
+
+        return await self._judged(prompt, data, None, accept, Spent())
+
+    async def _judged(
+        self,
+        prompt: Prompt,
+        data: dict[str, object],
+        shape: type[BaseModel] | None,
+        accept: Callable[[str], T],
+        spent: Spent,
+    ) -> tuple[T, Judgment]:
+        start, messages = time.monotonic(), prompt.messages(data)
+        deadline = start + self.settings.timeout
+        for _ in range(MOST_REPAIRS + 1):
+            text = await self._reply(messages, shape, deadline, spent)
+            try:
+                value = accept(text)
+            except BadReply as bad:
+                fault = str(bad)
+                again = {"role": "user", "content": _REPAIR.format(fault=fault)}
+                messages = [*messages, {"role": "assistant", "content": text[:2000] or "(nothing)"}, again]
+            else:
+                seconds = round(time.monotonic() - start, 3)
+                return value, Judgment(judge=self.name, prompt=prompt.version, seconds=seconds, **vars(spent))
+        raise ModelFailed(f"the reply of {self.name} could not be used: {fault}")
+
+    async def _reply(self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, spent: Spent) -> str:
+        began = None
+        with self._breaker.attempt():
+            try:
+                async with asyncio.timeout(deadline - time.monotonic()), self._in_flight:
+                    began = time.monotonic()
+                    text = await self._with_retries(messages, shape, deadline, spent)
+            except TimeoutError:
+                cause = f"{self.name} did not answer within {self.settings.timeout:g} s (model.timeout)"
+                # Time that went on queueing here says nothing of the model's health.
+                if began and deadline - began > self.settings.timeout / 2:
+                    self._breaker.failed(cause)
+                raise ModelFailed(cause) from None
+            except Refused as refused:
+                self._breaker.failed(str(refused), refused.retry_after)
+                raise ModelFailed(str(refused)) from None
+        self._breaker.answered()
+        return text
+
+    async def _with_retries(
+        self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, spent: Spent
+    ) -> str:
+        form, tries = self._format if shape else len(_FORMATS) - 1, 1
+        while True:
+            try:
+                with span(f"chat {self.name}", kind=SpanKind.CLIENT):
+                    text = await self._call(messages, _response_format(_FORMATS[form], shape), spent)
+            except Refused as refused:
+                if refused.maybe_the_format and form < len(_FORMATS) - 1:
+                    form += 1
+                    continue
+                pause = refused.retry_after or 0.25 * 2**tries * random.uniform(0.5, 1)
+                if not refused.worth_retrying or tries == MOST_TRIES or time.monotonic() + pause >= deadline:
+                    raise
+                await asyncio.sleep(pause)
+                tries += 1
+            else:
+                self._format = form if shape else self._format
+                return text
+
+    async def _call(self, messages: list[Any], response_format: dict[str, Any] | None, spent: Spent) -> str:
+        spent.calls += 1
+        call = get_current_span()
+        call.set_attributes({"gen_ai.operation.name": "chat", "gen_ai.request.model": self.name})
+        try:
+            response = await self._litellm.acompletion(
+                model=self.name,
+                messages=messages,
+                response_format=response_format,
+                temperature=0,
+                max_tokens=_MOST_OUTPUT_TOKENS,
+                timeout=self.settings.timeout + 1,
+                max_retries=0,
+                drop_params=True,
+                **self._options,
+            )
+            text, usage = response.choices[0].message.content or "", response.usage
+        except Exception as error:
+            raise Refused(error, self.name) from None
+        spent.input_tokens += usage.prompt_tokens or 0
+        spent.output_tokens += usage.completion_tokens or 0
+        call.set_attribute("gen_ai.usage.input_tokens", usage.prompt_tokens or 0)
+        call.set_attribute("gen_ai.usage.output_tokens", usage.completion_tokens or 0)
+        if cost := response._hidden_params.get("response_cost"):
+            spent.cost = (spent.cost or 0) + cost
+        if _was_cut(messages, usage.prompt_tokens or 0):
+            raise ModelFailed(f"the server of {self.name} cut the prompt short. It needs a context of 8,192 tokens")
+        return str(text)
+
+
+def _response_format(form: str, shape: type[BaseModel] | None) -> dict[str, Any] | None:
+    if shape is None or form == "text":
+        return None
+    described = {"name": shape.__name__, "strict": True, "schema": strict_schema(shape)}
+    return {"type": form, "json_schema": described} if form == "json_schema" else {"type": form}
+
+
+def _was_cut(messages: list[Any], tokens: int) -> bool:
+    """A word is at least one token. A count too small to be any context's size is a server that does not count."""
+    return 250 <= tokens < 0.9 * sum(len(re.findall(r"[^\W\d_]+", message["content"])) for message in messages)

@@ -1,0 +1,177 @@
+"""The consumer loop: delivery, leases, retries and giving up, written once for services and skills."""
+
+import asyncio
+import logging
+import secrets
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from redis.exceptions import RedisError
+
+from unstuck.runtime.subscriber import Broker
+from unstuck.runtime.tasks import background
+from unstuck.store.redis.connection import Client
+from unstuck.telemetry.traces import span
+
+logger = logging.getLogger(__name__)
+
+LEASE_MS = 5000
+TICK = 1.0
+MOST_ATTEMPTS = 5
+DRAIN_SECONDS = 10
+
+_ACKNOWLEDGE = "redis.pcall('XACK', KEYS[1], unpack(ARGV)) return redis.call('XDEL', KEYS[1], unpack(ARGV, 2))"
+
+_PRUNE = """
+for _, it in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
+  if it[4] == 0 and it[6] > 60000 then redis.call('XGROUP', 'DELCONSUMER', KEYS[1], ARGV[1], it[2]) end
+end
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    stream: str
+    id: str
+    fields: Mapping[str, str]
+    attempt: int = 1
+
+
+class Consumer:
+    """Hands each entry to `handle` at least once, and deletes it afterwards.
+
+    An entry whose handler keeps failing, or keeps taking its process down, goes to `give_up` with the cause.
+    """
+
+    def __init__(
+        self,
+        redis: Client,
+        streams: Sequence[str],
+        group: str,
+        handle: Callable[[Letter], Awaitable[None]],
+        give_up: Callable[[Letter, str], Awaitable[None]],
+        concurrency: int,
+    ) -> None:
+        self._redis, self._streams, self._group = redis, streams, group
+        self._handle, self._give_up = handle, give_up
+        self._name = secrets.token_hex(6)
+        self._concurrency = concurrency
+        self._slots = asyncio.Semaphore(concurrency)
+        self._held: dict[str, set[str]] = defaultdict(set)
+        self._done: dict[str, list[str]] = defaultdict(list)
+        self._some_done = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._acknowledge = redis.register_script(_ACKNOWLEDGE)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        broker = Broker(self._redis, self._streams, self._group, self._name, self._take)
+        async with background(self._keep_leases(), self._keep_acknowledging()):
+            await broker.start()
+            try:
+                async with background(self._keep_claiming()):
+                    yield
+            finally:
+                await broker.stop()
+                await self._drain()
+
+    async def _take(self, stream: str, entries: list[tuple[str, dict[str, str]]], attempt: int = 1) -> None:
+        self._held[stream].update(id_ for id_, _ in entries)
+        for id_, fields in entries:
+            await self._slots.acquire()
+            task = asyncio.create_task(self._work(Letter(stream, id_, fields, attempt)))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _work(self, letter: Letter) -> None:
+        try:
+            await self._attempt(letter)
+            self._done[letter.stream].append(letter.id)
+            self._some_done.set()
+        except Exception as error:
+            self._held[letter.stream].discard(letter.id)
+            trace = not isinstance(error, RedisError)
+            with span(f"{self._group} failed", letter.fields.get("traceparent")):
+                logger.warning("%s: attempt %d failed: %s", self._group, letter.attempt, _named(error), exc_info=trace)
+            with suppress(RedisError):
+                await self._lease(letter.stream, [letter.id], idle=LEASE_MS)
+        finally:
+            self._slots.release()
+
+    async def _attempt(self, letter: Letter) -> None:
+        # Attempts lost to a dead process or to Redis may be no fault of the letter, so they have a higher cap.
+        if letter.attempt > 2 * MOST_ATTEMPTS:
+            return await self._give_up(letter, "it was started many times and never finished")
+        try:
+            await self._handle(letter)
+        except Exception as error:
+            if letter.attempt < MOST_ATTEMPTS or isinstance(error, RedisError):
+                raise
+            logger.exception("%s: giving up after %d attempts", self._group, letter.attempt)
+            await self._give_up(letter, _named(error))
+
+    async def _lease(self, stream: str, ids: Sequence[str], idle: int) -> None:
+        await self._redis.xclaim(stream, self._group, self._name, 0, ids, idle=idle, justid=True)
+
+    async def _keep_leases(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            for stream, ids in list(self._held.items()):
+                if ids:
+                    with suppress(RedisError):
+                        await self._lease(stream, list(ids), idle=0)
+
+    async def _keep_claiming(self) -> None:
+        while True:
+            for stream in self._streams:
+                with suppress(RedisError):
+                    await self._claim(stream)
+            await asyncio.sleep(TICK)
+
+    async def _claim(self, stream: str) -> None:
+        """Take over what a dead worker held, or a failed attempt let go."""
+        stranded = await self._redis.xpending_range(stream, self._group, "-", "+", self._concurrency, idle=LEASE_MS)
+        for row in stranded:
+            if row["message_id"] not in self._held[stream]:
+                entries = await self._redis.xclaim(stream, self._group, self._name, LEASE_MS, [row["message_id"]])
+                await self._take(stream, [entry for entry in entries if entry[1]], row["times_delivered"] + 1)
+
+    async def _keep_acknowledging(self) -> None:
+        while True:
+            await self._some_done.wait()
+            await asyncio.sleep(0.05)
+            self._some_done.clear()
+            try:
+                await self._flush()
+            except RedisError:
+                self._some_done.set()
+                await asyncio.sleep(TICK)
+
+    async def _flush(self) -> None:
+        for stream, done in list(self._done.items()):
+            while ids := done[:500]:
+                await self._acknowledge([stream], [self._group, *ids])
+                done[:] = [id_ for id_ in done if id_ not in ids]
+                self._held[stream].difference_update(ids)
+
+    async def _drain(self) -> None:
+        """Finish what was started, and hand the rest back for another worker to claim at once."""
+        if self._tasks:
+            _, unfinished = await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
+            for task in unfinished:
+                task.cancel()
+        with suppress(RedisError):
+            await self._flush()
+            self._held.clear()
+            for stream in self._streams:
+                left = await self._redis.xpending_range(stream, self._group, "-", "+", 10_000, self._name)
+                if left:
+                    await self._lease(stream, [row["message_id"] for row in left], idle=LEASE_MS)
+                await self._redis.eval(_PRUNE, 1, stream, self._group)
+
+
+def _named(error: Exception) -> str:
+    """The kind of error, without a message that might quote someone."""
+    return f"{type(error).__name__}: {error}" if isinstance(error, RedisError) else type(error).__name__

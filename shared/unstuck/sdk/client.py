@@ -1,0 +1,148 @@
+"""A typed client for the HTTP API."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
+
+import httpx
+
+from unstuck.contract.values.results import Result
+from unstuck.contract.values.turns import Turn
+from unstuck.errors import Unavailable, UnstuckError
+from unstuck.sdk.requests import conversation_id
+from unstuck.telemetry.traces import traceparent
+
+_LONGEST_WAIT = 30.0
+_ATTEMPTS = 4
+
+
+class Client:
+    """Safe to share between threads. Every failure is an `UnstuckError`, with the HTTP status in `status`."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8420", *, token: str | None = None, timeout: float = 120) -> None:
+        """`timeout` is the longest that one call waits for a result or a reply, in seconds."""
+        headers = {"authorization": f"Bearer {token}"} if token else {}
+        try:
+            loopback = httpx.URL(url).host in ("127.0.0.1", "::1", "localhost")
+        except httpx.InvalidURL as error:
+            raise UnstuckError(f"{url} is not a URL: {error}.") from None
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=_LONGEST_WAIT + 10, trust_env=not loopback)
+        self._url, self._timeout = url, timeout
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def send(
+        self,
+        conversation: str,
+        text: str,
+        *,
+        id: str | None = None,  # noqa: A002 - the API's own name
+        origin: str = "person",
+        author: str | None = None,
+        seen: int | None = None,
+        attachments: Mapping[str, str] | None = None,
+        context: Mapping[str, Any] | None = None,
+    ) -> Result:
+        """Add a turn and wait for its result. Retries carry one id, so the turn is stored once."""
+        body = {
+            "text": text,
+            "id": id or secrets.token_hex(8),
+            "origin": origin,
+            "author": author,
+            "seen": seen,
+            "attachments": [{"name": name, "text": content} for name, content in (attachments or {}).items()],
+            "context": context and dict(context),
+        }
+        deadline, turns = time.monotonic() + self._timeout, f"{_path(conversation)}/turns"
+        response = self._request("POST", turns, body, wait=_wait_until(deadline))
+        while response.status_code == 202:
+            turn = response.json()["turn"]
+            if time.monotonic() >= deadline:
+                raise Unavailable(f"Turn {turn} is stored and has no result yet. Check that every service is running.")
+            response = self._request("GET", f"{turns}/{turn}", wait=_wait_until(deadline))
+        return Result.model_validate_json(response.content)
+
+    def turns(self, conversation: str, *, after: int = -1) -> list[Turn]:
+        """The conversation's turns after the one given: messages, evidence, rounds, traces, replies and notices."""
+        found: list[Turn] = []
+        while page := self._request("GET", _path(conversation), after=after).json()["turns"]:
+            found += map(Turn.model_validate, page)
+            after = found[-1].turn
+        return found
+
+    def answer(self, conversation: str, dispatch: str) -> Turn | None:
+        """Wait for a dispatch's first reply, or the notice that it failed. None if it is the caller's to run."""
+        deadline = time.monotonic() + self._timeout
+        headers = {"accept": "text/event-stream"}
+        with self._reaching(), self._http.stream("GET", f"{_path(conversation)}/events", headers=headers) as response:
+            for line in _checked(response).iter_lines():
+                event = json.loads(line[5:]) if line.startswith("data:") else None
+                if event and event["body"].get("dispatch") == dispatch:
+                    if "turn" in event["body"]:
+                        return self.turns(conversation, after=event["turn"] - 1)[0]
+                    if event["body"].get("via") == "caller":
+                        return None
+                if time.monotonic() >= deadline:
+                    break
+        raise Unavailable("The skill has not answered yet. Its reply will appear among the conversation's turns.")
+
+    def reply(self, dispatch: str, text: str, *, id: str | None = None, more: bool = False) -> None:  # noqa: A002
+        """Record a skill's reply to a dispatch, once for each `id`."""
+        self._request("POST", f"/v1/dispatches/{dispatch}/replies", {"id": id, "text": text, "more": more})
+
+    def erase(self, conversation: str) -> None:
+        self._request("DELETE", _path(conversation))
+
+    def _request(self, method: str, path: str, body: object = None, **query: float) -> httpx.Response:
+        content = None if body is None else json.dumps(body)
+        headers = {"content-type": "application/json", "traceparent": traceparent()}
+        attempt, deadline = 1, time.monotonic() + min(self._timeout, _LONGEST_WAIT)
+        while True:
+            try:
+                with self._reaching():
+                    return _checked(self._http.request(method, path, content=content, params=query, headers=headers))
+            except UnstuckError as error:
+                # A server that answers is riding out a fail-over or a burst. One that does not may be a wrong address.
+                spent = attempt >= _ATTEMPTS and (isinstance(error, Unavailable) or time.monotonic() > deadline)
+                if error.status not in (429, 502, 503, 504) or spent:
+                    raise
+            time.sleep(min(2, 0.1 * 2**attempt))
+            attempt += 1
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.TransportError as error:
+            raise Unavailable(
+                f"Unstuck at {self._url} cannot be reached ({error}). Check the address, and that `unstuck serve` runs."
+            ) from error
+
+
+def _path(conversation: str) -> str:
+    # A URL library would take an id of only full stops for a step in the path.
+    return "/v1/conversations/" + conversation_id(conversation).replace(".", "%2E")
+
+
+def _wait_until(deadline: float) -> float:
+    return round(min(_LONGEST_WAIT, max(0, deadline - time.monotonic())), 3)
+
+
+def _checked(response: httpx.Response) -> httpx.Response:
+    if response.is_success:
+        return response
+    try:
+        detail = json.loads(response.read())["detail"]
+    except (ValueError, KeyError, TypeError):
+        detail = f"{response.url} answered {response.status_code} {response.reason_phrase}."
+    raise UnstuckError(str(detail), response.status_code)

@@ -1,0 +1,1 @@
+"""Erasing, retention, export and import."""

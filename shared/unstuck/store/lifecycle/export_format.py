@@ -1,0 +1,118 @@
+"""The lines of an export. They are a stored format: docs/operating.md describes them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError, field_serializer, field_validator
+from pydantic_core import from_json, to_json
+
+from unstuck.contract.fold import fold
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.turns import Value
+from unstuck.errors import UnstuckError
+from unstuck.runtime.dead_letters import DeadLetter
+from unstuck.store.log.entries import Entry, events_of
+from unstuck.store.redis.keys import FORMAT
+
+
+class Opening(Value):
+    kind: Literal["unstuck"] = "unstuck"
+    format: int = FORMAT
+
+
+class SavedCatalog(Value):
+    kind: Literal["catalog"] = "catalog"
+    catalog: Catalog
+    current: bool = False
+
+
+class SavedEntry(Entry):
+    """Its body is written as an object wherever that gives back the same bytes, which the audit chain hashes."""
+
+    @field_validator("body", mode="before")
+    @classmethod
+    def _as_text(cls, body: object) -> object:
+        return to_json(body).decode() if isinstance(body, dict) else body
+
+    @field_serializer("body")
+    def _as_object(self, body: str) -> Any:
+        return parsed if to_json(parsed := from_json(body)).decode() == body else body
+
+
+def _whole(entries: list[SavedEntry]) -> list[SavedEntry]:
+    if [entry.position for entry in entries] != list(range(1, len(entries) + 1)):
+        raise ValueError("some are missing or out of order")
+    try:
+        state = fold(events_of(entries))
+    except (AssertionError, LookupError):
+        raise ValueError("they do not fit together") from None
+    if not (state.started and state.received):
+        raise ValueError("they do not begin a conversation")
+    return entries
+
+
+class SavedConversation(Value):
+    kind: Literal["conversation"] = "conversation"
+    id: str = Field(pattern=r"^[A-Za-z0-9._:-]+$")
+    incarnation: str = Field(min_length=1)
+    events: Annotated[list[SavedEntry], AfterValidator(_whole)]
+    attachments: dict[str, str] = Field(default_factory=dict)
+    audit_head: str = ""
+    audit: list[tuple[str, str]] = Field(default_factory=list)
+    dead_letters: list[DeadLetter] = Field(default_factory=list)
+    timers: dict[str, float] = Field(default_factory=dict)
+    letters: list[dict[str, str]] = Field(default_factory=list)
+    """Skills' replies that were not yet recorded."""
+    with_skills: list[str] = Field(default_factory=list)
+    """Dispatches that were in a skill's stream."""
+
+
+class Link(Value):
+    """What is kept beside a conversation, and may outlive it."""
+
+    kind: Literal["tombstone", "branches", "readers", "alias"]
+    id: str
+    members: list[str] = Field(min_length=1)
+
+
+class Closing(Value):
+    kind: Literal["end"] = "end"
+    lines: int
+
+
+Line = Opening | SavedCatalog | SavedConversation | Link | Closing
+_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
+
+
+def read_export(lines: Iterable[str], name: str) -> Iterator[Line]:
+    """Raises at the first line that is not sound, and at the end if any is missing. Exports may be joined."""
+    count, opened = 0, False
+    for number, text in enumerate(lines, 1):
+        if not (text := text.strip().lstrip("\ufeff")):
+            continue
+        line = _parsed(text, f"{name}, line {number}")
+        if isinstance(line, Opening) and line.format > FORMAT:
+            raise UnstuckError(
+                f"{name} is in format {line.format}, which is newer than this version of Unstuck reads ({FORMAT}). "
+                "Upgrade Unstuck."
+            )
+        if isinstance(line, Opening) != (count == 0):
+            raise UnstuckError(f"{name}, line {number}: an export's first or last line is missing. Export it again.")
+        count, opened = count + 1, True
+        if isinstance(line, Closing):
+            if line.lines != count:
+                raise UnstuckError(f"{name} had {line.lines} lines when it was exported, and has {count} now.")
+            count = 0
+        yield line
+    if count or not opened:
+        raise UnstuckError(f"{name} is {'cut short' if opened else 'empty'}. Export it again.")
+
+
+def _parsed(text: str, where: str) -> Line:
+    try:
+        return _LINE.validate_json(text)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        cause = f"{place}: {problem['msg']}".removeprefix(": ").replace("Value error, ", "")
+        raise UnstuckError(f"{where} is not a line of `unstuck export`: {cause[:300]}.") from None

@@ -1,0 +1,78 @@
+"""Putting an export's lines into a store, of any partition count. No skill is run again."""
+
+from dataclasses import replace
+from itertools import chain
+from typing import Literal
+
+from unstuck.contract.events import Event
+from unstuck.contract.fold import fold
+from unstuck.contract.moves import Deliver
+from unstuck.errors import Erased
+from unstuck.runtime.dead_letters import given_up
+from unstuck.store.catalogs import Catalogs
+from unstuck.store.lifecycle.export_format import Link, SavedCatalog, SavedConversation
+from unstuck.store.log.entries import events_of
+from unstuck.store.log.intake import indexing
+from unstuck.store.log.store import Change, Log, Store, Write
+from unstuck.store.redis import keys
+from unstuck.text.wording import Wording
+
+Imported = Literal["imported", "present", "erased", "different"]
+
+
+async def import_catalog(store: Store, saved: SavedCatalog) -> None:
+    await Catalogs(store.redis).keep(saved.catalog)
+    if saved.current:
+        await store.redis.set(keys.CURRENT_CATALOG, saved.catalog.version, nx=True)
+
+
+async def import_link(store: Store, link: Link) -> None:
+    key = getattr(store.partition(link.id), link.kind)(link.id)
+    await (
+        store.redis.set(key, link.members[0], nx=True) if link.kind == "alias" else store.redis.sadd(key, *link.members)
+    )
+
+
+async def import_conversation(store: Store, saved: SavedConversation, wording: Wording) -> Imported:
+    """One that the store has already, or has erased, is left as it is."""
+    events = events_of(saved.events)
+    log = Log(saved.id, saved.incarnation, len(saved.events), fold(events))
+    parked, writes = _parked(store, log, saved, wording)
+    change = Change(parked, [*_writes(store, log, saved, events), *writes])
+    try:
+        if await store.rewrite(Log(saved.id, saved.incarnation), saved.events, change):
+            return "imported"
+    except Erased:
+        return "erased"
+    present = (await store.whole(saved.id))[: len(saved.events)]
+    return "present" if [each.body for each in present] == [each.body for each in saved.events] else "different"
+
+
+def _parked(store: Store, log: Log, saved: SavedConversation, wording: Wording) -> tuple[list[Event], list[Write]]:
+    """A dispatch that was under way may have run since, so it is for the operator to retry."""
+    events, writes = list[Event](), list[Write]()
+    answered = {letter.get("dispatch") for letter in saved.letters if "reply" in letter}
+    for dispatch, delivery in log.state.deliveries.items():
+        in_hand = dispatch in saved.with_skills and not (delivery.replies or delivery.failed or dispatch in answered)
+        if in_hand or dispatch in log.state.undelivered:
+            move = Deliver(dispatch, delivery.dispatched.skill)
+            change = given_up(store, log, move, "it was under way when the store was exported", wording)
+            log = replace(log, state=fold(change.events, log.state))
+            events += change.events
+            writes += change.writes
+    return events, writes
+
+
+def _writes(store: Store, log: Log, saved: SavedConversation, events: list[Event]) -> list[Write]:
+    name, partition, at = saved.id, store.partition(saved.id), saved.events[-1].at
+    assert log.state.started
+    writes: list[Write] = [("ZADD", partition.by_time, [at, name])]
+    writes += indexing(store, name, log.state.started.owner, events, at)
+    writes += [("HSET", partition.attachments(name), pair) for pair in saved.attachments.items()]
+    writes += [("HSET", partition.dead_letters, [each.id, each.model_dump_json()]) for each in saved.dead_letters]
+    writes += [("ZADD", partition.timers("dispatcher"), [due, timer]) for timer, due in saved.timers.items()]
+    writes += [("XADD", partition.inbox("dispatcher"), ["*", *chain(*it.items())]) for it in saved.letters if it]
+    writes += [("SET", partition.audit_head(name), [saved.audit_head])] if saved.audit_head else []
+    for number, (row, digest) in enumerate(saved.audit, 1):
+        writes.append(("XADD", partition.audit(name), [f"{number}-0", "row", row, "hash", digest]))
+    return writes

@@ -1,0 +1,1 @@
+"""Appending to a conversation's log, reading it, and following its changes."""

@@ -1,0 +1,37 @@
+"""A new conversation that begins as a copy of another's opening, and repeats none of its work."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from unstuck.contract.events import AttachmentsRead, DispatchDelivered, Event, TurnNoted, TurnReceived
+from unstuck.contract.fold import fold
+from unstuck.contract.state import State
+from unstuck.errors import Erased
+from unstuck.store.lifecycle.erase import erase
+from unstuck.store.log.entries import events_of
+from unstuck.store.log.intake import indexing
+from unstuck.store.log.store import Change, Log, Store
+
+
+async def branch(store: Store, parent: Log, before: int, name: str) -> Log:
+    """The conversation `name`. If there is none, it is made from all that `parent` held ahead of the turn `before`."""
+    if (existing := await store.load(name)).position:
+        return existing
+    assert parent.state.started
+    start = parent.state.started.model_copy(update={"branch_of": parent.conversation})
+    await store.redis.sadd(store.partition(parent.conversation).branches(parent.conversation), name)
+    _, *rest = events_of(await store.whole(parent.conversation)) or [start]
+    events = [start, *takewhile(lambda each: not (isinstance(each, TurnReceived) and each.turn == before), rest)]
+    indexes = indexing(store, name, start.owner, events)
+    change = Change([*events, *_left_to_the_parent(fold(events))], indexes, copied=True)
+    made = await store.commit(name, lambda log: None if log.position else change)
+    if not (await store.load(parent.conversation)).continues(parent):
+        await erase(store, name)
+        raise Erased("The conversation was erased.")
+    return made
+
+
+def _left_to_the_parent(state: State) -> Iterator[Event]:
+    yield from (AttachmentsRead(of_turn=turn) for turn in state.unread)
+    yield from (TurnNoted(person=person, answers=seat.waiting) for person, seat in state.seats.items() if seat.waiting)
+    yield from (DispatchDelivered(dispatch=dispatch, via="parent") for dispatch in state.undelivered)

@@ -1,0 +1,84 @@
+"""An event as a stream entry: plain fields that any Redis client can read."""
+
+import random
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from unstuck.contract.events import EVENTS, Event
+from unstuck.contract.values.turns import Value
+from unstuck.errors import UnstuckError
+from unstuck.store.redis.keys import FORMAT
+
+
+class Entry(Value):
+    position: int
+    """Its place in the log, from 1."""
+    mark: int = Field(0, exclude=True)
+    """Random for each append, so that an id tells this history from any other of the same length."""
+    type: str
+    version: int = FORMAT
+    turn: int
+    """The turn that it adds, or else the conversation's latest; -1 before the first."""
+    at: int
+    """Milliseconds since 1970."""
+    body: str
+    traceparent: str = ""
+    required: bool = False
+    """A reader that does not know this event must stop, and not skip it."""
+
+    @classmethod
+    def of(cls, event: Event, position: int, mark: int, turn: int, at: int, traceparent: str) -> Self:
+        return cls(
+            position=position,
+            mark=mark,
+            type=type(event).__name__,
+            turn=turn,
+            at=at,
+            body=event.model_dump_json(exclude_none=True),
+            traceparent=traceparent,
+            required=True,
+        )
+
+    @classmethod
+    def read(cls, stream_id: str, fields: Mapping[str, str]) -> Self:
+        position, _, mark = stream_id.partition("-")
+        return cls.model_validate({**fields, "position": position, "mark": mark})
+
+    @property
+    def id(self) -> str:
+        return f"{self.position}-{self.mark}"
+
+    def holding(self, event: Event) -> Self:
+        return self.model_copy(update={"body": event.model_dump_json(exclude_none=True)})
+
+    def fields(self) -> list[str | int]:
+        return [
+            *("type", self.type, "version", self.version, "turn", self.turn, "at", self.at, "body", self.body),
+            *("traceparent", self.traceparent, "required", int(self.required)),
+        ]
+
+    def event(self) -> Event | None:
+        """None for an event that this version does not know and may skip."""
+        if self.type in EVENTS and self.version <= FORMAT:
+            return EVENTS[self.type].model_validate_json(self.body)
+        if self.required:
+            raise UnstuckError(
+                f"This conversation holds an event from a newer version of Unstuck ({self.type}, format "
+                f"{self.version}). Upgrade Unstuck to read it.",
+                500,
+            )
+        return None
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self.model_dump(), "body": from_json(self.body)}
+
+
+def new_mark() -> int:
+    return random.getrandbits(48)
+
+
+def events_of(entries: Iterable[Entry]) -> list[Event]:
+    return [event for entry in entries if (event := entry.event())]

@@ -1,0 +1,106 @@
+"""Following the change feed: one connection a partition, however many are waiting."""
+
+import asyncio
+from collections import OrderedDict, defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from redis.exceptions import RedisError
+
+from unstuck.runtime.tasks import background
+from unstuck.store.log.store import Log, Store
+from unstuck.store.redis.connection import BLOCK_MS
+
+_LOOK_ANYWAY = 2.0
+"""Seconds after which a watcher reads the log unprompted, so that a missed notice costs time and nothing else."""
+_REMEMBERED = 4096
+
+Listener = Callable[[str, str], None]
+"""Takes a conversation and the id of its last entry."""
+
+
+class Watch:
+    """One reader's view of one conversation."""
+
+    def __init__(self, store: Store, conversation: str, matters: Callable[[Log], bool] | None) -> None:
+        self._store, self._conversation, self._matters = store, conversation, matters
+        self._changed = asyncio.Event()
+        self._as_of: str | None = None
+
+    def notice(self, _: str, last: str) -> None:
+        if last and self._matters and (log := self._store.known(self._conversation, last)) and not self._matters(log):
+            return
+        self._as_of = last
+        self._changed.set()
+
+    async def changed(self, timeout: float = _LOOK_ANYWAY) -> bool:
+        """Wait a short while for a change."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(timeout, _LOOK_ANYWAY)):
+                await self._changed.wait()
+        changed = self._changed.is_set()
+        self._changed.clear()
+        return changed
+
+    async def next(self, timeout: float = _LOOK_ANYWAY) -> Log:
+        """The log after its next change, or as it is after a short wait."""
+        return await self._store.load(self._conversation, self._as_of if await self.changed(timeout) else None)
+
+
+class Feed:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
+        self._latest: OrderedDict[str, str] = OrderedDict()
+        self.closing = False
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        feeds = [partition.feed for partition in self._store.partitions]
+        latest = [await self._store.redis.xrevrange(feed, count=1) for feed in feeds]
+        async with background(*map(self._follow, feeds, (rows[0][0] if rows else "0" for rows in latest))):
+            yield
+
+    def close(self) -> None:
+        """Have every watcher look up, and see that it is time to go."""
+        self.closing = True
+        for conversation, listeners in self._listeners.items():
+            for listener in listeners:
+                listener(conversation or "", "")
+
+    @contextmanager
+    def listening(self, listener: Listener, conversation: str | None = None) -> Iterator[None]:
+        """Call `listener` for each change of one conversation, or of all."""
+        self._listeners[conversation].add(listener)
+        try:
+            yield
+        finally:
+            self._listeners[conversation].discard(listener)
+            if not self._listeners[conversation]:
+                del self._listeners[conversation]
+
+    @contextmanager
+    def watching(self, conversation: str, matters: Callable[[Log], bool] | None = None) -> Iterator[Watch]:
+        """The reader need not be woken for a state that does not matter to it."""
+        watch = Watch(self._store, conversation, matters)
+        # A change can be announced between the reader's last look and this call.
+        if latest := self._latest.get(conversation):
+            watch.notice(conversation, latest)
+        with self.listening(watch.notice, conversation):
+            yield watch
+
+    async def _follow(self, feed: str, after: str) -> None:
+        while True:
+            try:
+                found = await self._store.redis.xread({feed: after}, count=1000, block=BLOCK_MS)
+            except RedisError:
+                await asyncio.sleep(0.5)
+                continue
+            for id_, change in found[0][1] if found else ():
+                after, conversation = id_, change["conversation"]
+                latest = self._latest[conversation] = change["last"]
+                self._latest.move_to_end(conversation)
+                if len(self._latest) > _REMEMBERED:
+                    self._latest.popitem(last=False)
+                for listener in (*self._listeners.get(conversation, ()), *self._listeners.get(None, ())):
+                    listener(conversation, latest)

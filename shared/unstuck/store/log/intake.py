@@ -1,0 +1,113 @@
+"""Taking in what comes from outside: a platform's turn, and a skill's reply."""
+
+import secrets
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from unstuck.contract.events import ConversationStarted, Event, SkillReplied, TurnNoted, TurnReceived
+from unstuck.contract.values.turns import Origin
+from unstuck.errors import Conflict, Erased, NotFound, UnstuckError
+from unstuck.sdk.requests import Attachment, NewReply, NewTurn
+from unstuck.store.log.store import Change, Log, Store, Write
+from unstuck.store.redis import keys
+
+ATTACHMENTS = TypeAdapter(list[Attachment])
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    id: str
+    turn: NewTurn
+    settled: bool = False
+    """It is history: it can ground a line, and is not read or answered."""
+    fetch: Mapping[str, str] | None = None
+
+
+async def submit(
+    store: Store, conversation: str, turn: NewTurn, start: ConversationStarted, *, anyones: bool = False
+) -> tuple[Log, int]:
+    """Store the turn once, and return its number. Unless `anyones`, the conversation must be `start.owner`'s."""
+    turn_id = turn.id or secrets.token_hex(8)
+
+    def decide(log: Log) -> Change | None:
+        state = log.state
+        if not anyones:
+            check_owner(log, start)
+        if turn_id not in state.ids:
+            return receiving(store, log, [Arrival(turn_id, turn)], start)
+        first = state.received[state.ids[turn_id]]
+        if first.turn in state.erased:
+            raise Erased("A turn with this id was erased, and cannot be sent again.")
+        if (first.text, first.author, first.origin) != (turn.text, turn.author, turn.origin):
+            raise Conflict(f"Turn {first.turn} already has this id, with another text or sender. Use a new id.")
+        return None
+
+    log = await store.commit(conversation, decide)
+    return log, log.state.ids[turn_id]
+
+
+def check_owner(log: Log, start: ConversationStarted) -> None:
+    if log.state.started and log.state.started.owner != start.owner:
+        raise UnstuckError("This conversation id is in use under another key. Choose another id.", 403)
+
+
+def receiving(store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted) -> Change | None:
+    """The change that stores those arrivals that the log lacks."""
+    new = {each.id: each for each in arrivals if each.id not in log.state.ids}.values()
+    partition = store.partition(log.conversation)
+    events: list[Event] = [] if log.state.started else [start]
+    writes: list[Write] = []
+    for number, arrival in enumerate(new, len(log.state.turns)):
+        turn, attachments = arrival.turn, arrival.turn.attachments or []
+        received = TurnReceived(
+            turn=number,
+            id=arrival.id,
+            text=turn.text,
+            origin=turn.origin,
+            author=turn.author,
+            seen=turn.seen,
+            attachments=(*(attachment.name for attachment in attachments), *(arrival.fetch or ())),
+            context=turn.context,
+            fetch=dict(arrival.fetch) if arrival.fetch else None,
+        )
+        events.append(received)
+        if arrival.settled and turn.origin is Origin.PERSON:
+            events.append(TurnNoted(person=turn.author, answers=(number,)))
+        if attachments:
+            stored = ATTACHMENTS.dump_json(attachments).decode()
+            writes.append(("HSET", partition.attachments(log.conversation), [number, stored]))
+    owner = (log.state.started or start).owner
+    writes += indexing(store, log.conversation, owner, events)
+    return Change(events, writes, new_work=True) if new else None
+
+
+def indexing(
+    store: Store, conversation: str, owner: str | None, events: Iterable[Event], at: int | None = None
+) -> list[Write]:
+    partition = store.partition(conversation)
+    indexes = {partition.by_author(each.author) for each in events if isinstance(each, TurnReceived) and each.author}
+    indexes |= {partition.by_owner(owner)} if owner else set()
+    return [("ZADD", index, [at or time.time_ns() // 10**6, conversation]) for index in indexes]
+
+
+async def unerased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Without the history that was erased here. A platform still has it, and would bring it back."""
+    if not any(each.settled for each in arrivals):
+        return list(arrivals)
+    tombstone = store.partition(conversation).tombstone(conversation)
+    erased = await store.redis.smismember(tombstone, [keys.digest(each.id) for each in arrivals])
+    return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
+
+
+def replied(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:
+    """The event for a skill's reply, or None if the log has it already."""
+    delivery = log.state.deliveries.get(dispatch)
+    if delivery is None:
+        raise NotFound("There is no dispatch with this id.")
+    reply_id = reply.id or keys.digest(reply.text)
+    if reply_id in delivery.replies or delivery.erased:
+        return None
+    return SkillReplied(turn=len(log.state.turns), dispatch=dispatch, id=reply_id, text=reply.text, more=reply.more)

@@ -1,0 +1,1 @@
+"""Reaching Redis, and the names of the keys."""

@@ -1,0 +1,124 @@
+"""Reaching a single Redis, a Cluster or Sentinel's master, and agreeing with it on the store's format."""
+
+import re
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster, Sentinel
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
+from redis.exceptions import ClusterError, RedisClusterException, RedisError, ResponseError
+
+from unstuck.errors import Unavailable, UnstuckError
+from unstuck.store.redis import keys
+
+BLOCK_MS = 2000
+"""How long a blocking read waits: well under the socket's time-out."""
+CLUSTER_PARTITIONS = 12
+"""It divides evenly among 2, 3, 4, 6 or 12 nodes."""
+
+Client = Any
+"""A redis-py asyncio client. Its own annotations leave every reply a union of all replies."""
+
+_UNLIMITED = 2**15
+"""For pools that raise at their limit. The number of handlers and requests bounds their connections."""
+_SENTINELS = re.compile(r"redis(s?)\+sentinel://(?:(.*)@)?([^/@]+)/([^/]+)(?:/(\d+))?")
+_CREATE = """
+if redis.call('EXISTS', KEYS[1]) == 0 then
+  redis.call('HSET', KEYS[1], 'format', ARGV[1], 'hash', ARGV[2], 'partitions', ARGV[3])
+end
+return redis.call('HMGET', KEYS[1], 'format', 'hash', 'partitions')
+"""
+
+
+class _Cluster(RedisCluster):
+    async def execute_command(self, *args: Any, **options: Any) -> Any:
+        try:
+            return await super().execute_command(*args, **options)
+        except RedisClusterException as error:  # which is no RedisError, though it means that no node answers
+            raise ClusterError(str(error)) from error
+
+
+async def connect(url: str, partitions: int | None = None) -> tuple[Client, int]:
+    """A client and the store's partition count. An empty Redis becomes a store."""
+    client, where = _client(url), without_password(url)
+    try:
+        client = await _for_its_mode(client, url)
+        count = partitions or (CLUSTER_PARTITIONS if isinstance(client, RedisCluster) else 1)
+        version, function, count = await client.eval(_CREATE, 1, keys.STORE, keys.FORMAT, keys.HASH, count)
+        if int(version) > keys.FORMAT or function != keys.HASH:
+            raise UnstuckError(
+                f"The store at {where} is in format {version}, which is newer than this version of Unstuck reads "
+                f"({keys.FORMAT}). Upgrade Unstuck."
+            )
+        if partitions not in (None, int(count)):
+            raise UnstuckError(
+                f"The store at {where} has {count} partitions, and the settings say {partitions}. "
+                "To change the count, export it and import into an empty store."
+            )
+    except (RedisError, OSError) as error:
+        await client.aclose()
+        raise Unavailable(
+            f"Redis at {where} cannot be used: {str(error).rstrip('.')}. "
+            "Check that it runs and that the address is right, or leave `redis` unset to use the embedded server."
+        ) from None
+    except UnstuckError:
+        await client.aclose()
+        raise
+    if not isinstance(client, RedisCluster):
+        client.connection_pool.max_connections += 8 * int(count)  # each service blocks on each partition
+    return client, int(count)
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=password=)[^&]*|(?<=//).*(?=@)", "***", url)
+
+
+def _options() -> dict[str, Any]:
+    return {
+        "protocol": 2,
+        "decode_responses": True,
+        "encoding_errors": "replace",
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        # One retry replaces a connection that a restart left dead. Every write is safe to send twice.
+        "retry": Retry(ConstantBackoff(0.05), 1),
+    }
+
+
+def _client(url: str) -> Client:
+    try:
+        if "+sentinel://" in url:
+            return _master(url)
+        return Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=88, timeout=10, **_options()))
+    except ValueError as error:
+        raise UnstuckError(f"{without_password(url)} is not a Redis address: {error}.") from None
+
+
+def _master(url: str) -> Client:
+    if not (parts := _SENTINELS.fullmatch(url)):
+        raise ValueError("write Sentinel's as redis+sentinel://HOST:PORT,HOST:PORT/MASTER")
+    secure, login, hosts, name, database = parts.groups("")
+    user, _, password = map(unquote, login.partition(":"))
+    shared = {"ssl": bool(secure), "username": user or None, "password": password or None}
+    addresses = [(it.hostname or "", it.port or 26379) for it in (urlsplit(f"//{host}") for host in hosts.split(","))]
+    quick = {"socket_timeout": 1, "socket_connect_timeout": 1, "retry": Retry(ConstantBackoff(0), 0)}
+    sentinel: Any = Sentinel(addresses, sentinel_kwargs=shared | quick | {"max_connections": _UNLIMITED})
+    return sentinel.master_for(unquote(name), db=int(database or 0), max_connections=_UNLIMITED, **shared, **_options())
+
+
+async def _for_its_mode(client: Client, url: str) -> Client:
+    """The address of any node of a cluster stands for the cluster, and a sentinel's for its only master."""
+    try:
+        about = await client.info("server")
+    except ResponseError:
+        return client  # a hosted service may withhold INFO
+    mode = about.get("redis_mode") or about.get("server_mode")
+    if mode == "cluster":
+        await client.aclose()
+        return _Cluster.from_url(url, max_connections=_UNLIMITED, require_full_coverage=False, **_options())
+    if mode == "sentinel":
+        names, place = list(await client.sentinel_masters()), urlsplit(url)
+        await client.aclose()
+        return _client(f"{place.scheme}+sentinel://{place.netloc}/{names[0] if len(names) == 1 else ''}")
+    return client

@@ -1,0 +1,34 @@
+"""The page that Prometheus scrapes: this process's metrics, and the store's backlog as it is now."""
+
+import asyncio
+import time
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from redis.exceptions import RedisError
+from starlette.responses import Response
+
+from unstuck.store.log.store import Store
+from unstuck.telemetry import metrics
+
+INBOXES = ("catalog", "gatherer", "probe", "dispatcher", "slack")
+
+
+async def metrics_page(store: Store) -> Response:
+    try:
+        async with asyncio.timeout(3):
+            await _measure(store)
+        metrics.STORE_UP.set(1)
+    except (RedisError, TimeoutError):
+        metrics.STORE_UP.set(0)
+    return Response(generate_latest(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+async def _measure(store: Store) -> None:
+    redis, now = store.redis, time.time()
+    for service in INBOXES:
+        inboxes = [partition.inbox(service) for partition in store.partitions]
+        firsts = await asyncio.gather(*(redis.xrange(inbox, count=1) for inbox in inboxes))
+        ages = (now - int(rows[0][0].partition("-")[0]) / 1000 for rows in firsts if rows)
+        metrics.INBOX_LAG.labels(service).set(sum(await asyncio.gather(*map(redis.xlen, inboxes))))
+        metrics.INBOX_LAG_SECONDS.labels(service).set(max((0, *ages)))
+    metrics.DEAD_LETTERS.set(sum(await asyncio.gather(*(redis.hlen(each.dead_letters) for each in store.partitions))))

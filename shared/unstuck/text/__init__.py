@@ -1,0 +1,1 @@
+"""Reading and writing files, escaping Markdown, and the fixed wording."""

@@ -1,0 +1,203 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import ROOT
+from unstuck.contract.values.judge_input import Scene, SetAside
+from unstuck.contract.values.rounds import Line, Round
+from unstuck.contract.values.skills import Catalog, SkillEntry
+from unstuck.contract.values.turns import Kind, Origin, Turn
+from unstuck.text.wording import Wording
+from unstuck_probe.drawer.drawer import Drawer
+from unstuck_probe.encoder import Encoder
+
+SKILLS = ROOT / "evals/routing/helpdesk/skills.jsonl"
+ENTRIES = [SkillEntry(**json.loads(line)) for line in SKILLS.read_text().splitlines()]
+CATALOG = Catalog.of(
+    skill.model_copy(update={"examples": ()}) if number % 3 == 2 else skill for number, skill in enumerate(ENTRIES)
+)
+WIFI, PRINTER, BATTERY = (
+    "The wifi keeps cutting out.",
+    "Nothing comes out of the printer.",
+    "My battery dies in an hour.",
+)
+
+
+@pytest.fixture(scope="module")
+def drawer(tmp_path_factory):
+    return Drawer(Wording(), cache=tmp_path_factory.mktemp("vectors"))
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    texts, read = [], Encoder.read
+    monkeypatch.setattr(Encoder, "read", lambda self, text: texts.append(text) or read(self, text))
+    return texts
+
+
+def scene(*said, catalog=CATALOG, **rest):
+    fields = [one if isinstance(one, dict) else {"text": one} for one in said]
+    turns = tuple(Turn(turn=number, **one) for number, one in enumerate(fields))
+    return Scene(catalog, turns, turns[-1:], **rest)
+
+
+def evidence(text):
+    return {"text": text, "kind": Kind.EVIDENCE, "origin": Origin.EXTERNAL}
+
+
+def quotes(drawing):
+    return {line.skill: [ground.quote for ground in line.grounds] for line in drawing.lines}
+
+
+def after_round(drawer, first, then):
+    lines = tuple(Line(**line.model_dump()) for line in drawer.draw(scene(first)).lines)
+    shown = {"text": "a round", "kind": Kind.ROUND, "origin": Origin.ASSISTANT}
+    return quotes(drawer.draw(scene(first, shown, then, round=Round(turn=1, lines=lines))))
+
+
+def test_one_plain_symptom_gets_one_line_that_rests_on_its_sentence(drawer):
+    drawing = drawer.draw(scene(f"/probe Hi! Something is off with my laptop. {WIFI} It started on Monday."))
+    assert quotes(drawing) == {"wifi-drops": [WIFI]}
+
+
+@pytest.mark.parametrize("joint", [". ", ", ", " and ", " also ", "; ", "\n- ", ", and on top of that ", " "])
+def test_each_symptom_gets_its_own_line_and_words(drawer, joint):
+    found = quotes(drawer.draw(scene(f"the wifi keeps cutting out{joint}my battery dies in an hour")))
+    assert {skill: [quote.rstrip(".") for quote in own] for skill, own in found.items()} == {
+        "wifi-drops": ["the wifi keeps cutting out"],
+        "battery-drain": ["my battery dies in an hour"],
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/probe",
+        "something feels off",
+        "Something's not right with my computer, can't say what",
+        "none of these",
+        "It started on Monday.",
+        "No idea what is going on, log attached.",
+        "Good morning!",
+        "can you recommend a lasagne recipe",
+        "It's not the wifi.",
+        "the printer is fine",
+        "I don't think it's the battery",
+        "no problems with the printer",
+        "the wifi doesn't drop",
+    ],
+)
+def test_what_names_no_symptom_grounds_nothing(drawer, text):
+    assert drawer.draw(scene(text)).lines == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "skill"),
+    [
+        ("The printer is fine but the wifi keeps cutting out", "wifi-drops"),
+        ("the printer is fine the wifi keeps cutting out", "wifi-drops"),
+        ("Not the wifi, my battery dies in an hour", "battery-drain"),
+        ("the printer is not working", "printer-jam"),
+        ("cant log in", "account-locked"),
+        ("something is wrong with the printer", "printer-jam"),
+    ],
+)
+def test_a_symptom_survives_a_denial_or_unease_around_it(drawer, text, skill):
+    assert set(quotes(drawer.draw(scene(text)))) == {skill}
+
+
+def test_a_later_denial_withdraws_an_earlier_ground(drawer):
+    assert set(after_round(drawer, f"{WIFI} {PRINTER}", "Actually the wifi is fine now.")) == {"printer-jam"}
+
+
+@pytest.mark.parametrize("origin", Origin)
+def test_only_some_origins_ground(drawer, origin):
+    assert bool(drawer.draw(scene({"text": WIFI, "origin": origin}, "/probe")).lines) == origin.may_ground
+
+
+def test_talk_about_the_lines_grounds_nothing(drawer):
+    assert drawer.draw(scene("what would the printer one do?", about_lines=frozenset({0}))).lines == ()
+
+
+def test_a_new_symptom_gets_a_line_in_a_full_round_and_the_rest_stay(drawer):
+    first = f"{WIFI} {PRINTER} {BATTERY} My second monitor flickers."
+    before, after = set(quotes(drawer.draw(scene(first)))), set(after_round(drawer, first, "My account is locked too."))
+    assert (len(before), len(after), after - before) == (4, 4, {"account-locked"})
+
+
+def test_a_line_set_aside_returns_only_on_new_ground(drawer):
+    aside = (SetAside(situation="Wi-Fi", skill="wifi-drops", turn=1),)
+    assert drawer.draw(scene(WIFI, "not that one", "hello", set_aside=aside)).lines == ()
+    again = "The wireless dropped again."
+    assert quotes(drawer.draw(scene(WIFI, "not that one", again, set_aside=aside))) == {"wifi-drops": [again]}
+
+
+def test_what_was_dealt_with_counts_only_when_nothing_newer_does(drawer):
+    assert set(quotes(drawer.draw(scene(WIFI, PRINTER, since=1)))) == {"printer-jam"}
+    assert set(quotes(drawer.draw(scene(WIFI, "/probe", since=1)))) == {"wifi-drops"}
+
+
+def test_an_error_deep_in_a_log_is_found_with_few_encodings(drawer, encoded):
+    drawer.prepare(CATALOG)
+    encoded.clear()
+    lines = [f"{n}: 12:00:01 INFO served /{chr(97 + n % 26)}{chr(97 + n // 26 % 26)} for a guest" for n in range(3000)]
+    lines[2345] = "2345: 12:00:02 ERROR mailbox over quota, message rejected"
+    assert quotes(drawer.draw(scene(evidence("\r\n".join(lines)), "/probe"))) == {"mailbox-full": [lines[2345]]}
+    assert len(encoded) <= 16
+
+
+def test_a_routine_log_line_grounds_nothing(drawer):
+    assert drawer.draw(scene(evidence("1: 09:00:00 fetching files\n2: 09:00:01 opened a session"))).lines == ()
+
+
+@pytest.mark.parametrize("filler", ["and, ", "a", "wifi printer battery ", "It is slow. ", " ", "it's not the x, "])
+def test_a_huge_turn_needs_few_encodings(drawer, encoded, filler):
+    drawer.prepare(CATALOG)
+    encoded.clear()
+    drawer.draw(scene(filler * (65536 // len(filler))))
+    assert len(encoded) < 120
+
+
+def test_a_turn_of_a_long_conversation_is_encoded_once(drawer, encoded):
+    said = [f"Printer {number} jams." for number in range(1000)]
+    drawer.draw(scene(*said))
+    encoded.clear()
+    drawer.draw(scene(*said, "The projector stays black."))
+    assert encoded == ["The projector stays black."]
+
+
+def test_only_candidates_are_drawn(drawer):
+    hidden = Catalog.of(skill.model_copy(update={"invocable": False}) for skill in ENTRIES)
+    for catalog in (hidden, Catalog.of([])):
+        assert drawer.draw(scene(WIFI, catalog=catalog)).lines == ()
+        assert drawer.shortlist(scene(WIFI, catalog=catalog), 5) == []
+        assert drawer.confusable(catalog) == []
+
+
+def test_a_shortlist_opens_with_what_would_be_drawn_and_is_filled_up(drawer):
+    names = [skill.name for skill in drawer.shortlist(scene(f"{WIFI} {BATTERY}"), 6)]
+    assert (set(names[:2]), len(set(names))) == ({"wifi-drops", "battery-drain"}, 6)
+    assert len(drawer.shortlist(scene("/probe"), 100)) == len(ENTRIES)
+
+
+def test_threads_draw_the_same_lines(drawer, tmp_path):
+    scenes = [scene(text) for text in (WIFI, PRINTER, BATTERY) * 4]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(Drawer(Wording(), cache=tmp_path).draw, scenes)) == list(map(drawer.draw, scenes))
+
+
+FRAGMENTS = st.sampled_from(
+    [WIFI, PRINTER, "it's not the wifi", "/probe", ", ", " and ", "\n", "12:00:01 ERROR ", "İ🙂"]
+)
+
+
+@settings(max_examples=80, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.lists(FRAGMENTS | st.text(max_size=8), max_size=7).map("".join), min_size=1, max_size=3))
+def test_every_ground_quotes_its_turn(drawer, said):
+    seen = scene(*said)
+    for line in drawer.draw(seen).lines:
+        assert line.grounds
+        assert all(seen.turns[ground.turn].says(ground.quote) for ground in line.grounds)

@@ -1,0 +1,52 @@
+"""The conversation tests on a real three-node cluster, and through a real Sentinel fail-over."""
+
+from contextlib import contextmanager
+
+from tests.support import ROOT
+from tests.support.redis_servers import cluster, free_port, sentinel, wait_until
+from tests.support.servers import UNSTUCK, await_ready, process, unstuck
+from unstuck import Client
+from unstuck_cli.checking.conversations import run_one
+from unstuck_cli.checking.script import read_script
+
+CONVERSATIONS = read_script(ROOT / "tests/conversations/helpdesk.yaml").conversations
+
+
+@contextmanager
+def served(redis):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    with process(UNSTUCK, "serve", "--redis", redis, "--port", port), Client(url) as client:
+        await_ready(url)
+        yield client
+
+
+def failures(client, numbers):
+    return [it for number in numbers if (it := run_one(client, CONVERSATIONS[number], f"c{number}").failure)]
+
+
+def test_a_cluster_holds_conversations_on_every_node_and_outlasts_a_nodes_restart(tmp_path):
+    with cluster(tmp_path) as nodes, served(nodes[0].url) as client:
+        assert failures(client, range(20)) == []
+        nodes[1].kill()
+        nodes[1].start()
+        wait_until(lambda: "state:ok" in nodes[1].client.execute_command("CLUSTER", "INFO"))
+        assert failures(client, range(20, len(CONVERSATIONS))) == []
+        assert all(node.client.keys("*:log:*") for node in nodes)
+        assert unstuck("forget", "c0", "--redis", nodes[2].url).returncode == 0
+        exported = unstuck("export", "--redis", nodes[2].url).stdout
+    assert f"imported: {len(CONVERSATIONS) - 1}." in unstuck("import", "--data", tmp_path, input=exported).stdout
+
+
+def test_a_conversation_goes_on_through_a_sentinel_fail_over(tmp_path):
+    with (
+        sentinel(tmp_path) as (watcher, master, replica),
+        served(f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{watcher.port}/main") as client,
+    ):
+        assert failures(client, range(15)) == []
+        client.send("across", '/probe Saves fail with "no space left".')
+        written = master.client.info("replication")["master_repl_offset"]
+        wait_until(lambda: replica.client.info("replication")["slave_repl_offset"] >= written)
+        master.kill()
+        assert client.send("across", "it's the disk one").recognition.skill == "disk-full"
+        assert failures(client, range(15, len(CONVERSATIONS))) == []
+        assert unstuck("replay", "across", "--redis", watcher.url).returncode == 0

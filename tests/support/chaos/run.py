@@ -1,0 +1,138 @@
+"""One run: load, faults, calm, and the check."""
+
+import asyncio
+import json
+import random
+import signal
+import time
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+from aiohttp import web
+
+from tests.support.chaos.checker import breaches, events_in
+from tests.support.chaos.clients import Clients, Told
+from tests.support.chaos.faults import inflict
+from tests.support.chaos.fleet import STREAM_SKILL, Fleet, ran
+from tests.support.redis_servers import Server, free_port
+from unstuck import Dispatch
+from unstuck.runtime.tasks import background
+from unstuck.store.redis import keys
+from unstuck.store.redis.connection import Client
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int = 1
+    turns: int = 10_000
+    faults: int = 100
+    conversations: int = 200
+    gap: float = 1.0
+    patience: float = 600
+    """The most seconds for the load, and a tenth of it for each wait after that."""
+    checked: bool = True
+
+
+@dataclass
+class Outcome:
+    turns: int
+    faults: Counter[str]
+    statuses: Counter[int]
+    parked: int
+    breaches: list[str]
+    resumed: float | None = None
+
+
+async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> Outcome:
+    async def webhook(request: web.Request) -> web.Response:
+        return web.json_response({"text": ran(folder, Dispatch.model_validate((await request.json())["data"]))})
+
+    app, port = web.Application(), free_port()
+    app.router.add_post("/", webhook)
+    await (runner := web.AppRunner(app)).setup()
+    await web.TCPSite(runner, "127.0.0.1", port).start()
+    deliver = {STREAM_SKILL: {"via": "stream"}, "slow-query": {"via": "webhook", "url": f"http://127.0.0.1:{port}"}}
+    session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout(total=6))
+    with Server(folder) as redis:
+        variables = {"UNSTUCK_REDIS": redis.url, "UNSTUCK_DELIVER": json.dumps(deliver), "UNSTUCK_LOG_LEVEL": "warning"}
+        fleet = Fleet(folder, variables, checked=plan.checked)
+        try:
+            async with session, background(_supervise(fleet)):
+                clients = Clients(session, fleet.ports)
+                outcome = await _storm(plan, fleet, redis, clients)
+                outcome.resumed = await _recovery(fleet, redis.client, clients) if time_recovery else None
+                await _until(lambda: not _check(redis.client, clients.told, folder), plan.patience / 10, every=2)
+                outcome.breaches += _check(redis.client, clients.told, folder)
+                return outcome
+        finally:
+            fleet.stop()
+            await runner.cleanup()
+
+
+async def _supervise(fleet: Fleet) -> None:
+    while True:
+        fleet.revive()
+        await asyncio.sleep(0.5)
+
+
+async def _storm(plan: Plan, fleet: Fleet, redis: Server, clients: Clients) -> Outcome:
+    faults = Counter[str]()
+    await clients.send(random.Random(0), "first", "1", "/probe disk-full")
+    talking = [asyncio.create_task(clients.converse(f"{plan.seed}.{each}")) for each in range(plan.conversations)]
+    async with background(inflict(fleet, redis, plan.seed, faults, plan.gap)):
+        enough = await _until(lambda: clients.turns >= plan.turns and faults.total() >= plan.faults, plan.patience)
+    clients.stopping = True
+    _, stuck = await asyncio.wait(talking, timeout=plan.patience / 10)
+    for task in stuck:
+        task.cancel()
+    found = [f"{len(stuck)} clients were never answered"] if stuck else []
+    found += [] if enough else ["it ran out of time"]
+    found += [
+        f"{count} answers were {code}" for code, count in clients.statuses.items() if code not in (200, 202, 429, 503)
+    ]
+    return Outcome(
+        clients.turns, faults, clients.statuses, redis.client.hlen(keys.partitions(1)[0].dead_letters), found
+    )
+
+
+async def _recovery(fleet: Fleet, redis: Client, clients: Clients) -> float:
+    """Seconds from the death of both probes, with a turn in hand, until another has taken it up."""
+    inbox, chance = keys.partitions(1)[0].inbox("probe"), random.Random(0)
+    await _until(lambda: not redis.xlen(inbox), 60)
+    sending: Awaitable[None] = asyncio.create_task(clients.send(chance, "first", "2", "also slowly"))
+    await _until(lambda: redis.xpending(inbox, "probe")["pending"], 60)
+    for replica in (0, 1):
+        fleet.signal(("probe", replica), signal.SIGKILL)
+    began = time.monotonic()
+    await _until(lambda: any(it["times_delivered"] > 1 for it in redis.xpending_range(inbox, "probe", "-", "+", 9)), 60)
+    seconds = time.monotonic() - began
+    await sending
+    return seconds
+
+
+def _check(redis: Client, told: list[Told], folder: Path) -> list[str]:
+    answers, runs = defaultdict[str, list[Told]](list), defaultdict[str, set[str]](set)
+    for each in told:
+        answers[each.conversation].append(each)
+    with suppress(FileNotFoundError):
+        for line in (folder / "runs").read_text().splitlines():
+            runs[line.split()[0]].add(line.split()[1])
+    (partition,) = keys.partitions(1)
+    return [
+        f"{name}: {breach}"
+        for name in sorted({*answers, *runs, *redis.zrange(partition.by_time, 0, -1)})
+        for breach in breaches(events_in(redis.xrange(partition.log(name))), answers[name], runs[name])
+    ]
+
+
+async def _until(look: Callable[[], object], seconds: float, every: float = 0.05) -> bool:
+    deadline = time.monotonic() + seconds
+    while not look():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(every)
+    return True
