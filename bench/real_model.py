@@ -16,7 +16,7 @@ from unstuck.contract.values.turns import Turn
 from unstuck.settings import Settings, load_settings
 from unstuck.store.log.entries import events_of
 from unstuck_cli.checking.conversations import run_one
-from unstuck_cli.checking.script import Conversation, read_script
+from unstuck_cli.checking.script import ScriptedConversation, read_script
 from unstuck_cli.private import private_backend, throwaway
 from unstuck_cli.wiring import open_store, read_catalog
 
@@ -58,7 +58,7 @@ def _sound(shown: Round, turns: tuple[Turn, ...], skills: set[str]) -> bool:
     )
 
 
-def _expected(conversation: Conversation, before: tuple[Turn, ...]) -> bool:
+def _expected(conversation: ScriptedConversation, before: tuple[Turn, ...]) -> bool:
     expect = conversation.turns[sum(turn.kind == "message" for turn in before) - 1].expect
     return expect.takes is not None and expect.run != "declined"
 

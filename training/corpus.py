@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from unstuck_probe.reader.labels import Act, Flag, Mark
+from unstuck_probe.reader.labels import Act, Flag, LineMark
 
 REPLIES = Path(__file__).with_name("replies")
 _SPECIAL_ROUNDS: dict[str, list[list[str]]] = {"= none": [], "= any": [["", "", "", ""]] * 2}
@@ -17,7 +17,7 @@ class LabelledLine:
     situation: str
     ground: str
     rules_out: str
-    mark: Mark = Mark.UNMENTIONED
+    mark: LineMark = LineMark.UNMENTIONED
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ def labelled_replies(paths: Iterable[Path]) -> Iterator[LabelledReply]:
 def _reply(row: str, lines: list[list[str]]) -> LabelledReply:
     labels, _, text = row.partition(": ")
     act, *rest = labels.split()
-    marks = {int(label[1:]) - 1: Mark(label[0]) for label in rest if re.fullmatch(r"[-+?]\d", label)}
+    marks = {int(label[1:]) - 1: LineMark(label[0]) for label in rest if re.fullmatch(r"[-+?]\d", label)}
     flags = frozenset(Flag(label) for label in rest if label.isalpha())
     if not text.strip() or len(marks) + len(flags) != len(rest) or not set(marks) <= set(range(len(lines))):
         raise ValueError("a reply needs a text, and at most one mark for each line of its round")
     marked = (
-        LabelledLine(skill, situation, ground, rules_out, marks.get(at, Mark.UNMENTIONED))
+        LabelledLine(skill, situation, ground, rules_out, marks.get(at, LineMark.UNMENTIONED))
         for at, (skill, situation, ground, rules_out) in enumerate(lines)
     )
     return LabelledReply(text.strip(), Act(act), flags, tuple(marked))

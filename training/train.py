@@ -20,7 +20,7 @@ from training.export import export
 from training.variants import Example, Variants
 from unstuck_probe.encoder import Vectors
 from unstuck_probe.reader.hints import encode, hints
-from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, Mark
+from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, LineMark
 from unstuck_probe.reader.network import BASE, WEIGHTS
 from unstuck_probe.reader.tokens import Tokens, tokenize
 
@@ -98,7 +98,9 @@ def _loss(tokenized: Tokenized, scores: Tensor) -> Tensor:
     if example.knows_act:
         loss = loss + functional.cross_entropy(scores[0, ACTS], torch.tensor(list(Act).index(reply.act)))
     for line, mark in zip(tokens.lines, example.marks, strict=False):
-        loss = loss + 0.7 * functional.cross_entropy(scores[line, MARKS].mean(0), torch.tensor(list(Mark).index(mark)))
+        loss = loss + 0.7 * functional.cross_entropy(
+            scores[line, MARKS].mean(0), torch.tensor(list(LineMark).index(mark))
+        )
     if any(quoted):
         wanted = torch.tensor([float(quoted[word]) for word in tokens.words])
         loss = loss + functional.binary_cross_entropy_with_logits(scores[1 : len(wanted) + 1, QUOTED], wanted)

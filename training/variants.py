@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from training.corpus import LabelledLine, LabelledReply
-from unstuck_probe.reader.labels import Act, Flag, Mark
+from unstuck_probe.reader.labels import Act, Flag, LineMark
 from unstuck_probe.reader.tokens import ORDINALS, LineInput
 
 _ORDINAL = re.compile(rf"(?i)\b({'|'.join(ORDINALS)})\b")
@@ -24,7 +24,7 @@ _JOINS = (". ", ", ", " ", "... ", " - ")
 class Example:
     reply: LabelledReply
     lines: list[LineInput]
-    marks: list[Mark]
+    marks: list[LineMark]
     knows_act: bool = True
 
 
@@ -32,7 +32,9 @@ class Variants:
     def __init__(self, replies: Sequence[LabelledReply], seed: int) -> None:
         self._random = random.Random(seed)
         self._replies = replies
-        self._lines = [replace(line, mark=Mark.UNMENTIONED) for reply in replies for line in reply.lines if line.ground]
+        self._lines = [
+            replace(line, mark=LineMark.UNMENTIONED) for reply in replies for line in reply.lines if line.ground
+        ]
         short = (reply for reply in replies if len(reply.text.split()) <= 10 and "{" not in reply.text)
         bare = [reply for reply in short if reply.lines and not reply.marked]
         self._afterthoughts = [
@@ -103,7 +105,7 @@ class Variants:
 
     def _derived(self, reply: LabelledReply) -> LabelledReply | None:
         """A reply of another act that follows from this one."""
-        chosen = [line for line in reply.lines if line.mark is Mark.CHOSEN]
+        chosen = [line for line in reply.lines if line.mark is LineMark.CHOSEN]
         by_subject = chosen and _long_words(reply.text) & _long_words(chosen[0].situation)
         if reply.act in _CHOOSING and by_subject and not _PLACED.search(reply.text) and self._chance(0.07):
             others = tuple(line for line in reply.lines if line not in chosen)[:2] or (
@@ -114,10 +116,17 @@ class Variants:
             after = self._random.choice(self._afterthoughts)
             text = reply.text.rstrip(".") + self._random.choice(_JOINS) + after.text
             if after.act is Act.SOLVED:
-                return replace(reply, text=text, act=Act.SOLVED, lines=_marked(reply.lines, Mark.CHOSEN, Mark.DENIED))
+                return replace(
+                    reply, text=text, act=Act.SOLVED, lines=_marked(reply.lines, LineMark.CHOSEN, LineMark.DENIED)
+                )
             return replace(reply, text=text, act=Act.WAIT if after.act is Act.WAIT else Act.TAKE, flags=after.flags)
         bare = len(reply.lines) == 1 and not reply.marked and len(reply.text.split()) <= 8
-        mark = {Act.TAKE: Mark.CHOSEN, Act.LEAN: Mark.CHOSEN, Act.DENY: Mark.DENIED, Act.ASK: Mark.ASKED}.get(reply.act)
+        mark = {
+            Act.TAKE: LineMark.CHOSEN,
+            Act.LEAN: LineMark.CHOSEN,
+            Act.DENY: LineMark.DENIED,
+            Act.ASK: LineMark.ASKED,
+        }.get(reply.act)
         if bare and mark and self._chance(0.15):
             pasted = replace(self._random.choice(self._lines), mark=mark)
             frame = self._random.choice(('"{}" {}', "{} {}", "{} <- {}", '"{}" - {}'))
@@ -136,7 +145,7 @@ class Variants:
                 reply, [LineInput(at, len(reply.lines), line.situation, rules_out=other or line.rules_out)], [], False
             )
             for at, line in enumerate(reply.lines)
-            if line.rules_out and (line.mark is Mark.CHOSEN or len(reply.lines) == 1)
+            if line.rules_out and (line.mark is LineMark.CHOSEN or len(reply.lines) == 1)
         ]
 
     def _shown(self, reply: LabelledReply) -> Example:
@@ -171,7 +180,7 @@ class Variants:
         return self._random.random() < probability
 
 
-def _marked(lines: Sequence[LabelledLine], old: Mark, new: Mark) -> tuple[LabelledLine, ...]:
+def _marked(lines: Sequence[LabelledLine], old: LineMark, new: LineMark) -> tuple[LabelledLine, ...]:
     return tuple(replace(line, mark=new) if line.mark is old else line for line in lines)
 
 

@@ -16,36 +16,36 @@ from pydantic import BaseModel
 SKILLS = ("disk-full", "vpn-drops")
 
 
-class State(TypedDict, total=False):
+class GraphState(TypedDict, total=False):
     said: Annotated[list[str], operator.add]
     lines: list[dict[str, str]]
     reply: str
 
 
-class Turn(BaseModel):
+class PeerTurn(BaseModel):
     text: str
 
 
-async def draw(state: State) -> State:
+async def draw(state: GraphState) -> GraphState:
     named = [skill for skill in SKILLS if any(skill in text for text in state["said"])]
     return {"lines": [{"situation": f"It may be {skill}.", "quote": skill, "skill": skill} for skill in named]}
 
 
-async def ask(state: State) -> State:
+async def ask(state: GraphState) -> GraphState:
     return {"said": [interrupt(state["lines"])]}
 
 
-async def after_asking(state: State) -> str:
+async def after_asking(state: GraphState) -> str:
     return "run" if any(state["said"][-1] == f"take {line['skill']}" for line in state["lines"]) else "draw"
 
 
-async def run(state: State) -> State:
+async def run(state: GraphState) -> GraphState:
     return {"reply": f"Ran {state['said'][-1].removeprefix('take ')}."}
 
 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    builder = StateGraph(State)
+    builder = StateGraph(GraphState)
     for node in (draw, ask, run):
         builder.add_node(node)
     builder.add_edge(START, "draw").add_edge("draw", "ask").add_edge("run", END)
@@ -59,7 +59,7 @@ app = FastAPI(lifespan=lifespan)
 
 
 @app.post("/v1/conversations/{conversation}/turns")
-async def add_turn(conversation: str, turn: Turn) -> dict[str, Any]:
+async def add_turn(conversation: str, turn: PeerTurn) -> dict[str, Any]:
     given = {"said": [turn.text]} if turn.text.startswith("/probe") else Command(resume=turn.text)
     state = await app.state.graph.ainvoke(given, {"configurable": {"thread_id": conversation}})
     return {"outcome": "round" if "__interrupt__" in state else "recognized", "lines": state["lines"]}

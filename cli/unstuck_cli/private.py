@@ -11,7 +11,7 @@ from anyio.from_thread import start_blocking_portal
 
 from unstuck import Client
 from unstuck.runtime.presence import running_services
-from unstuck.settings import Key, Settings
+from unstuck.settings import ApiKey, Settings
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.wiring import SERVICES, open_store, running
 
@@ -19,7 +19,7 @@ from unstuck_cli.wiring import SERVICES, open_store, running
 @contextmanager
 def private_backend(settings: Settings, seed: int | None = None) -> Iterator[Client]:
     token = secrets.token_urlsafe()
-    key = Key.model_validate({"name": "terminal", "token": token, "scope": "operator"})
+    key = ApiKey.model_validate({"name": "terminal", "token": token, "scope": "operator"})
     own = settings.model_copy(update={"host": "127.0.0.1", "port": 0, "keys": [key]})
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,

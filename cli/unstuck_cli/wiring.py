@@ -12,10 +12,10 @@ from unstuck.llm.call import Model
 from unstuck.runtime.serving import listen, serving, url_of
 from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
-from unstuck.store.lifecycle.retention import keep_house
+from unstuck.store.lifecycle.retention import enforce_retention
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_catalog.finding import Problem
+from unstuck_catalog.finding import CatalogProblem
 from unstuck_catalog.service import CatalogService
 from unstuck_catalog.sources import Loaded, load
 from unstuck_cli.embedded.server import embedded
@@ -49,14 +49,14 @@ def read_catalog(settings: Settings) -> Catalog:
     return Catalog.of(load_skills(settings).skills.values(), demo=not settings.skills)
 
 
-def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> Problem | None:
+def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> CatalogProblem | None:
     default = "caller" if settings.skills else "builtin"
     runnable = (skill.name for skill in skills if skill.invocable or skill.name == settings.fallback)
     if not (left := [name for name in runnable if (settings.delivery(name).via or default) == "caller"]):
         return None
     names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
     cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
-    return Problem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)
+    return CatalogProblem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)
 
 
 def all_services(settings: Settings) -> tuple[str, ...]:
@@ -130,7 +130,7 @@ async def running(
             await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
         if "gatherer" in names:
             await stack.enter_async_context(Gatherer(store, wording, settings.gather).running())
-            await stack.enter_async_context(background(keep_house(store, settings.retention)))
+            await stack.enter_async_context(background(enforce_retention(store, settings.retention)))
         if "probe" in names:
             await stack.enter_async_context(
                 Probe(store, wording, settings, judge or make_judge(settings, model), seed).running()

@@ -15,7 +15,7 @@ from unstuck.errors import UnstuckError
 from unstuck.text.decoding import read_text
 from unstuck_cli.checking.files import read_lines, read_yaml
 from unstuck_cli.checking.scores import RoutingCase
-from unstuck_cli.checking.script import Conversation, read_script
+from unstuck_cli.checking.script import ScriptedConversation, read_script
 from unstuck_evolve.contract import Contract
 
 
@@ -26,11 +26,11 @@ def words(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    test: RoutingCase | Conversation
+    test: RoutingCase | ScriptedConversation
 
     @property
     def name(self) -> str:
-        return self.test.name if isinstance(self.test, Conversation) else self.test.text
+        return self.test.name if isinstance(self.test, ScriptedConversation) else self.test.text
 
     @property
     def said(self) -> list[str]:
@@ -55,7 +55,7 @@ class Case:
 
     @property
     def hides(self) -> set[str]:
-        turns = self.test.turns if isinstance(self.test, Conversation) else ()
+        turns = self.test.turns if isinstance(self.test, ScriptedConversation) else ()
         return {name for turn in turns for name in turn.expect.hides}
 
 
@@ -72,7 +72,9 @@ def as_files(cases: Sequence[Case], stem: str) -> dict[str, str]:
     """The names and contents of files that `read_cases` reads these from."""
     rows = [case.test.model_dump() for case in cases if isinstance(case.test, RoutingCase)]
     tests = [
-        case.test.model_dump(mode="json", exclude_unset=True) for case in cases if isinstance(case.test, Conversation)
+        case.test.model_dump(mode="json", exclude_unset=True)
+        for case in cases
+        if isinstance(case.test, ScriptedConversation)
     ]
     files = {
         f"{stem}.jsonl": "".join(json.dumps(row) + "\n" for row in rows),

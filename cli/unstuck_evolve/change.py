@@ -19,7 +19,7 @@ OTHER_KEYS = "other front matter"
 
 
 @dataclass(frozen=True)
-class Change:
+class SkillChange:
     before: SkillEntry
     after: SkillEntry
     other_keys: bool = False
@@ -67,7 +67,7 @@ class Incumbent:
         """A candidate's SKILL.md."""
         return self._edited(after) if self._has_own_file else _as_markdown(after).encode()
 
-    def against(self, candidate: Path) -> tuple[Change, bytes]:
+    def against(self, candidate: Path) -> tuple[SkillChange, bytes]:
         """What the candidate changes, and what the skill's file would then hold."""
         try:
             text_of(candidate)
@@ -80,9 +80,9 @@ class Incumbent:
         except UnstuckError as error:
             raise UnstuckError(f"The candidate {candidate} is no skill: {error}.") from None
         if not self._has_own_file:
-            return Change(self.skill, after), self._edited(after)
+            return SkillChange(self.skill, after), self._edited(after)
         ((own, _),) = read(self.file, decode(self.content))
-        return Change(self.skill, after, _unread(own.value) != _unread(record.value)), content
+        return SkillChange(self.skill, after, _unread(own.value) != _unread(record.value)), content
 
     def _edited(self, after: SkillEntry) -> bytes:
         return encode_like(self.content, edited(self.file, decode(self.content), self.skill, after))

@@ -18,12 +18,12 @@ from unstuck_cli.checking.files import read_yaml
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, print_json
 from unstuck_cli.wiring import DEMO_SKILLS, load_skills, make_model
 from unstuck_evolve.cases import read_slice, read_slices
-from unstuck_evolve.change import Change, Incumbent
+from unstuck_evolve.change import Incumbent, SkillChange
 from unstuck_evolve.contract import Decision, Owner, read_contract
 from unstuck_evolve.gate import report
 from unstuck_evolve.gate.evaluation import evaluate
 from unstuck_evolve.history import promotion
-from unstuck_evolve.history.ledger import Entry, Ledger
+from unstuck_evolve.history.ledger import Ledger, LedgerEntry
 from unstuck_evolve.interview import questions
 from unstuck_evolve.interview.diagnosis import owner_of
 from unstuck_evolve.interview.dialogue import Operator
@@ -31,16 +31,18 @@ from unstuck_evolve.interview.start import Start
 from unstuck_evolve.proposal import Proposal
 from unstuck_evolve.trials import trials_with
 
-Skill = Annotated[str, typer.Argument(help="A skill's name.")]
+SkillArgument = Annotated[str, typer.Argument(help="A skill's name.")]
 ContractFile = Annotated[Path, typer.Argument(metavar="CONTRACT", help="A confirmed change contract.")]
-Data = Annotated[Path | None, typer.Option(help="The folder that holds the ledger. Default: your data folder.")]
+LedgerFolderOption = Annotated[
+    Path | None, typer.Option(help="The folder that holds the ledger. Default: your data folder.")
+]
 
 app = typer.Typer(help="Change a skill's text, only on evidence.", no_args_is_help=True)
 
 
 @app.command()
 def start(
-    skill: Skill,
+    skill: SkillArgument,
     cases: Annotated[
         list[Path] | None, typer.Option(help="Routing cases, conversation tests or an export; repeatable.")
     ] = None,
@@ -48,7 +50,7 @@ def start(
     out: Annotated[Path | None, typer.Option(help="The contract's folder. Default: evolve-SKILL.")] = None,
     config: Config = None,
     skills: Skills = None,
-    data: Data = None,
+    data: LedgerFolderOption = None,
     activation: Activation = None,
     model: ModelName = None,
     as_json: Json = False,
@@ -112,7 +114,7 @@ def propose(
     incumbent, drafter = Incumbent.among(loaded, contract.skill_name), make_model(settings)
     with trials_with(settings) as trials:
         proposal = Proposal(contract, Catalog.of(loaded.skills.values()), source, trials)
-        change = Change(incumbent.skill, proposal.by_model(drafter) if drafter else proposal.from_cases())
+        change = SkillChange(incumbent.skill, proposal.by_model(drafter) if drafter else proposal.from_cases())
         repaired = proposal.repaired(change.after)
     content = incumbent.drafted(change.after)
     try:
@@ -136,7 +138,7 @@ def gate(
     promote: Annotated[bool, typer.Option("--promote", help="Replace the skill, if it is accepted.")] = False,
     config: Config = None,
     skills: Skills = None,
-    data: Data = None,
+    data: LedgerFolderOption = None,
     activation: Activation = None,
     model: ModelName = None,
     as_json: Json = False,
@@ -158,7 +160,7 @@ def gate(
         tried = {it.diff for it in book.entries() if (it.evaluation or {}).get("target_id") == found.target_id}
         if others := len(tried - {change.diff}):
             found.notes.append(f"Other candidates tried on these target cases: {others}. Each adds a chance of α.")
-        entry = Entry(
+        entry = LedgerEntry(
             skill=name,
             decision=ruling.decision,
             reasons=ruling.reasons,
@@ -177,7 +179,9 @@ def gate(
 
 
 @app.command()
-def ledger(config: Config = None, skills: Skills = None, data: Data = None, as_json: Json = False) -> None:
+def ledger(
+    config: Config = None, skills: Skills = None, data: LedgerFolderOption = None, as_json: Json = False
+) -> None:
     """Every decision so far, oldest first."""
     entries = list(_entries(load_settings(config, skills=skills, data=data)))
     if as_json:
@@ -187,14 +191,18 @@ def ledger(config: Config = None, skills: Skills = None, data: Data = None, as_j
 
 @app.command()
 def rollback(
-    skill: Skill, config: Config = None, skills: Skills = None, data: Data = None, as_json: Json = False
+    skill: SkillArgument,
+    config: Config = None,
+    skills: Skills = None,
+    data: LedgerFolderOption = None,
+    as_json: Json = False,
 ) -> None:
     """Restore the skill as it was before its latest promotion."""
     settings = load_settings(config, skills=skills, data=data)
     _print(promotion.roll_back(Ledger(settings.data), _entries(settings), skill), as_json)
 
 
-def _entries(settings: Settings) -> Iterator[Entry]:
+def _entries(settings: Settings) -> Iterator[LedgerEntry]:
     """One data folder may serve several catalogs. With skills named, the others' entries are left out."""
     sources = [source.resolve() for source in settings.skills]
     sources += [file.resolve() for file in load(settings.skills).files.values()]  # links may lead out of a source
@@ -212,14 +220,14 @@ def _prepared(answers: Path | None) -> dict[str, Any]:
     return prepared
 
 
-def _no_edit(skill: str, owner: Owner, loaded: Loaded, evidence: list[str], **origin: Any) -> Entry:
+def _no_edit(skill: str, owner: Owner, loaded: Loaded, evidence: list[str], **origin: Any) -> LedgerEntry:
     assert owner.instead
     file = str(loaded.files[skill].resolve()) if skill in loaded.files else None
     reasons = [*evidence, owner.action]
-    return Entry(skill=skill, decision=owner.instead, reasons=reasons, failure_owner=owner, file=file, **origin)
+    return LedgerEntry(skill=skill, decision=owner.instead, reasons=reasons, failure_owner=owner, file=file, **origin)
 
 
-def _print(entry: Entry, as_json: bool) -> None:
+def _print(entry: LedgerEntry, as_json: bool) -> None:
     if as_json:
         print_json(entry.model_dump(mode="json"))
     else:

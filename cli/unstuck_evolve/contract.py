@@ -57,7 +57,7 @@ _ACTIONS = {
 }
 
 
-class Problem(Strict):
+class ProblemStatement(Strict):
     observed_behavior: str = ""
     suspected_cause: str = ""
     reproducibility: str = ""
@@ -85,7 +85,7 @@ class Contract(Strict):
     version: int = Field(1, ge=1, le=1)
     skill_name: str = Field(min_length=1)
     failure_owner: Owner
-    problem: Problem = Problem()
+    problem: ProblemStatement = ProblemStatement()
     objective: Objective
     invariants: Statements = Field(default_factory=list)
     out_of_scope: Statements = Field(default_factory=list)

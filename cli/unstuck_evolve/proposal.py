@@ -14,18 +14,18 @@ from unstuck.llm.faults import BadReply
 from unstuck.llm.prompts import cut, prompt
 from unstuck_catalog.fields import clean
 from unstuck_evolve.cases import Case, words
-from unstuck_evolve.change import Change
+from unstuck_evolve.change import SkillChange
 from unstuck_evolve.contract import Contract
 from unstuck_evolve.gate.invariants import broken, editable, fields_in
 from unstuck_evolve.trials import Trials, replaced
 
 _MATCHED = ("description", "situation", "rules_out", "examples")
-_MOST_CASES, _LONGEST = 40, 200
+_MAX_CASES, _LONGEST = 40, 200
 
 Edit = Callable[[SkillEntry], SkillEntry]
 
 
-class Draft(BaseModel):
+class ProposedEdits(BaseModel):
     description: str
     situation: str
     rules_out: str
@@ -58,17 +58,17 @@ class Proposal:
     def by_model(self, model: Model) -> SkillEntry:
         skill, fields = self._skill, self._fields
 
-        def accept(draft: Draft) -> SkillEntry:
+        def accept(draft: ProposedEdits) -> SkillEntry:
             lines = {name: _line(value) or getattr(skill, name) for name, value in draft if name != "examples"}
             drafted = lines | {"examples": tuple(dict.fromkeys(filter(None, map(_line, draft.examples))))}
-            change = Change(skill, skill.model_copy(update={name: drafted[name] for name in fields}))
+            change = SkillChange(skill, skill.model_copy(update={name: drafted[name] for name in fields}))
             if not change.fields:
                 raise BadReply(f"it changes none of {', '.join(fields)}")
             if failed := broken(self.contract, change):
                 raise BadReply(f"it grows by {change.growth} characters, and breaks this invariant: {failed[0]}")
             return change.after
 
-        cases = [(cut(" ".join(case.said), 500), skill.name in case.wants) for case in self.source[:_MOST_CASES]]
+        cases = [(cut(" ".join(case.said), 500), skill.name in case.wants) for case in self.source[:_MAX_CASES]]
         data: dict[str, object] = {
             "skill": skill.model_dump(include={"name", *_MATCHED}) | {"body": cut(skill.body, 2000)},
             "objective": self.contract.objective.target_behavior,
@@ -77,7 +77,7 @@ class Proposal:
             "should_match": [text for text, wanted in cases if wanted],
             "should_not_match": [text for text, wanted in cases if not wanted],
         }
-        return self.trials.runner.run(model.ask(prompt(__package__, "propose"), data, Draft, accept))[0]
+        return self.trials.runner.run(model.ask(prompt(__package__, "propose"), data, ProposedEdits, accept))[0]
 
     def from_cases(self) -> SkillEntry:
         """Takes the edits that repair most alone, while they still help, and then drops those that others cover."""
@@ -88,12 +88,12 @@ class Proposal:
 
         def score(edits: Sequence[Edit]) -> int:
             if (edited := applied(edits)) not in scores:
-                allowed = edited.description and not broken(self.contract, Change(skill, edited))
+                allowed = edited.description and not broken(self.contract, SkillChange(skill, edited))
                 scores[edited] = self.repaired(edited) if allowed else -1
             return scores[edited]
 
         chosen: list[Edit] = []
-        for edit in sorted(self._edits(), key=lambda it: (-score([it]), Change(skill, it(skill)).growth)):
+        for edit in sorted(self._edits(), key=lambda it: (-score([it]), SkillChange(skill, it(skill)).growth)):
             if score(chosen) < len(self.source) and score([*chosen, edit]) > score(chosen):
                 chosen.append(edit)
         for edit in reversed(chosen[:]):
@@ -106,7 +106,7 @@ class Proposal:
 
     def _edits(self) -> Iterator[Edit]:
         skill, fields = self._skill, self._fields
-        missed = [case for case in self.source if skill.name in case.wants][:_MOST_CASES]
+        missed = [case for case in self.source if skill.name in case.wants][:_MAX_CASES]
         for text in dict.fromkeys(_line(text)[:_LONGEST].strip() for case in missed for text in case.said):
             if words(text) and "examples" in fields:
                 yield partial(_with_example, text)

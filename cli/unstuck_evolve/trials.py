@@ -12,9 +12,9 @@ from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
-from unstuck_cli.checking.conversations import Verdict, at_once_with, run_all
+from unstuck_cli.checking.conversations import ConversationVerdict, at_once_with, run_all
 from unstuck_cli.checking.scores import RoutingCase, shown_for
-from unstuck_cli.checking.script import Conversation
+from unstuck_cli.checking.script import ScriptedConversation
 from unstuck_cli.private import private_backend, throwaway
 from unstuck_cli.wiring import make_judge
 from unstuck_evolve.cases import Case
@@ -51,7 +51,7 @@ class Trials:
 
     def run(self, catalog: Catalog, cases: Sequence[Case]) -> dict[Case, Trial]:
         routed = {case: case.test for case in cases if isinstance(case.test, RoutingCase)}
-        held = {case: case.test for case in cases if isinstance(case.test, Conversation)}
+        held = {case: case.test for case in cases if isinstance(case.test, ScriptedConversation)}
         found = {case: self.runner.run(self._route(catalog, test)) for case, test in routed.items()}
         for case, verdict in zip(held, self._hold(catalog, list(held.values())), strict=True):
             found[case] = Trial(verdict.failure, verdict.unmet, verdict.result.outcome if verdict.result else None)
@@ -75,7 +75,7 @@ class Trials:
         shown = ", ".join(line.skill or "a line with no skill" for line in lines) or "no line"
         return Trial(f"expected {case.skill or 'no line'}, got {shown}", ("shows" if case.skill else "hides",))
 
-    def _hold(self, catalog: Catalog, conversations: Sequence[Conversation]) -> list[Verdict]:
+    def _hold(self, catalog: Catalog, conversations: Sequence[ScriptedConversation]) -> list[ConversationVerdict]:
         if not conversations:
             return []
         # A backend needs a skill to start. This one is on no line.

@@ -47,8 +47,8 @@ def _period(value: object) -> timedelta:
     return timedelta(seconds=float(found[1]) * _UNITS[found[2]])
 
 
-Place = Annotated[Path, AfterValidator(Path.expanduser)]
-Places = Annotated[list[Place], NoDecode, BeforeValidator(_listed)]
+ConfiguredPath = Annotated[Path, AfterValidator(Path.expanduser)]
+ConfiguredPaths = Annotated[list[ConfiguredPath], NoDecode, BeforeValidator(_listed)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -56,7 +56,7 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Key(Section):
+class ApiKey(Section):
     name: str = Field(min_length=1)
     token: SecretStr = Field(min_length=1)
     scope: Literal["chat", "operator"] = "chat"
@@ -69,7 +69,7 @@ def _signing_secret(secret: SecretStr) -> SecretStr:
     return secret
 
 
-class Deliver(Section):
+class DeliverySettings(Section):
     via: Literal["caller", "builtin", "stream", "webhook"] | None = None
     url: str | None = Field(None, pattern=r"^https?://[^\s/]+\S*$")
     secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
@@ -79,11 +79,11 @@ class Deliver(Section):
     confirm: bool = False
 
 
-_NOTHING_SET = Deliver()
+_NOTHING_SET = DeliverySettings()
 
 
 class GatherSettings(Section):
-    roots: Places = []
+    roots: ConfiguredPaths = []
     hosts: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
 
 
@@ -114,7 +114,7 @@ class SlackSettings(Section):
         return self
 
 
-class Observe(Section):
+class ObserveSettings(Section):
     target: Literal[
         "read.output",
         "gather.output",
@@ -132,23 +132,23 @@ class Observe(Section):
 
 
 class Settings(Section):
-    skills: Places = []
-    data: Place = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
+    skills: ConfiguredPaths = []
+    data: ConfiguredPath = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
     redis: str | None = None
     partitions: int | None = Field(None, ge=1, le=64)
     backlog: int = Field(BACKLOG, ge=1)
     retention: Annotated[timedelta, BeforeValidator(_period)] | None = None
     host: str = "127.0.0.1"
     port: int = Field(8420, ge=0, le=65535)
-    wording: Place | None = None
+    wording: ConfiguredPath | None = None
     activation: Literal["unease", "opening"] = "unease"
     fallback: str | None = None
-    keys: list[Key] = []
+    keys: list[ApiKey] = []
     model: ModelSettings | None = None
     gather: GatherSettings = GatherSettings()
-    deliver: dict[str, Deliver] = {}
+    deliver: dict[str, DeliverySettings] = {}
     slack: SlackSettings | None = None
-    observe: list[Observe] = []
+    observe: list[ObserveSettings] = []
     audit_key: SecretStr | None = Field(None, min_length=1)
     metrics_port: int | None = Field(None, ge=0, le=65535)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -163,7 +163,7 @@ class Settings(Section):
                 raise ValueError(f"deliver.{name} is a webhook, and needs a url")
         return self
 
-    def delivery(self, skill: str) -> Deliver:
+    def delivery(self, skill: str) -> DeliverySettings:
         """The skill's own entry, over whatever the "*" entry sets."""
         rest, own = self.deliver.get("*", _NOTHING_SET), self.deliver.get(skill)
         return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else rest

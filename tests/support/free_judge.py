@@ -2,8 +2,8 @@
 
 import asyncio
 
-from unstuck.contract.values.judge_input import Scene
-from unstuck.contract.values.readings import Draft, Drawing, Judgment, Reading, Shown
+from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.readings import DraftLine, Drawing, Judgment, Shown, TurnReading
 from unstuck.contract.values.rounds import Ground
 from unstuck.contract.values.skills import Catalog
 from unstuck.runtime.consumer import LEASE_MS
@@ -15,27 +15,31 @@ class FreeJudge:
     async def prepare(self, catalog: Catalog) -> None:
         pass
 
-    async def read(self, scene: Scene) -> tuple[Reading, Judgment]:
-        text = scene.latest[-1].text
+    async def read(self, judge_input: JudgeInput) -> tuple[TurnReading, Judgment]:
+        text = judge_input.latest[-1].text
         if "slowly" in text:
             await asyncio.sleep(1.3 * LEASE_MS / 1000)
         if "poison" in text:
             raise ValueError("this turn always fails")
-        shown = [f"take {line.skill}" for line in scene.round.lines] if scene.round else []
+        shown = [f"take {line.skill}" for line in judge_input.round.lines] if judge_input.round else []
         answer = Shown(line=shown.index(text), quote=text) if text in shown else None
-        return Reading(reaches=True, adds=answer is None, answer=answer), _FREE
+        return TurnReading(reaches=True, adds=answer is None, answer=answer), _FREE
 
-    async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
-        theirs = (turn for turn in scene.turns[scene.since :][-12:] if turn.origin.may_ground)
-        named = {word: turn.turn for turn in theirs for word in turn.text.split() if word in scene.catalog.candidates}
+    async def draw(self, judge_input: JudgeInput) -> tuple[Drawing, Judgment]:
+        theirs = (turn for turn in judge_input.turns[judge_input.since :][-12:] if turn.origin.may_ground)
+        named = {
+            word: turn.turn for turn in theirs for word in turn.text.split() if word in judge_input.catalog.candidates
+        }
         lines = (
-            Draft(situation=f"It may be {it}.", grounds=(Ground(turn=turn, quote=it),), rules_out="it is not", skill=it)
+            DraftLine(
+                situation=f"It may be {it}.", grounds=(Ground(turn=turn, quote=it),), rules_out="it is not", skill=it
+            )
             for it, turn in named.items()
         )
         return Drawing(lines=tuple(lines)), _FREE
 
-    async def read_invocation(self, scene: Scene) -> Reading:
-        return Reading(invoked=True)
+    async def read_invocation(self, judge_input: JudgeInput) -> TurnReading:
+        return TurnReading(invoked=True)
 
-    async def answer(self, scene: Scene) -> None:
+    async def answer(self, judge_input: JudgeInput) -> None:
         return None

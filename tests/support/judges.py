@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from unstuck.contract.values.readings import Draft, Drawing, Judgment, NoneShown, Reading, Shown
+from unstuck.contract.values.readings import DraftLine, Drawing, Judgment, NoneShown, Shown, TurnReading
 from unstuck.contract.values.rounds import Ground
 
 
@@ -19,13 +19,13 @@ class WordJudge:
     async def prepare(self, catalog):
         pass
 
-    async def read(self, scene):
+    async def read(self, judge_input):
         await self._called()
-        text = scene.latest[-1].text
-        skills = [line.skill for line in scene.round.lines] if scene.round else []
+        text = judge_input.latest[-1].text
+        skills = [line.skill for line in judge_input.round.lines] if judge_input.round else []
         taken = text.removeprefix("take ")
         answer = Shown(line=skills.index(taken), quote=text) if taken != text and taken in skills else None
-        reading = Reading(
+        reading = TurnReading(
             unease=text.startswith("uneasy"),
             reaches=not text.startswith("aside"),
             stops=text == "stop",
@@ -33,32 +33,32 @@ class WordJudge:
             adds=text.startswith("also"),
             admits=text == "read it",
             changed="changed" in text,
-            points_at=self._points_at(scene),
+            points_at=self._points_at(judge_input),
         )
         return reading, Judgment(judge="words")
 
-    async def draw(self, scene):
+    async def draw(self, judge_input):
         await self._called()
         lines = {
-            name: Draft(
+            name: DraftLine(
                 situation=f"It may be {name}.",
                 grounds=(Ground(turn=turn.turn, quote=name),),
                 rules_out="it is not",
                 skill=name,
             )
-            for turn in scene.turns
-            for name in scene.catalog.candidates
+            for turn in judge_input.turns
+            for name in judge_input.catalog.candidates
             if turn.origin.may_ground and name in turn.text
         }
         return Drawing(lines=tuple(lines.values())), Judgment(judge="words")
 
-    async def read_invocation(self, scene):
-        return Reading(invoked=True, points_at=self._points_at(scene))
+    async def read_invocation(self, judge_input):
+        return TurnReading(invoked=True, points_at=self._points_at(judge_input))
 
-    def _points_at(self, scene):
-        return tuple(re.findall(r"<(.+?)>", scene.latest[-1].text))
+    def _points_at(self, judge_input):
+        return tuple(re.findall(r"<(.+?)>", judge_input.latest[-1].text))
 
-    async def answer(self, scene):
+    async def answer(self, judge_input):
         return None
 
     async def _called(self):

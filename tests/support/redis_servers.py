@@ -31,7 +31,7 @@ def wait_until(look: Callable[[], Any], seconds: float = 120) -> Any:
         time.sleep(0.05)
 
 
-class Server:
+class RedisServer:
     def __init__(self, folder: Path, *settings: str, sentinel: bool = False) -> None:
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
@@ -44,7 +44,7 @@ class Server:
         (own / "conf").write_text("\n".join(lines) + "\n")
         self._command = [str(server_program()), str(own / "conf"), *(["--sentinel"] if sentinel else [])]
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> "RedisServer":
         self.start()
         return self
 
@@ -62,10 +62,12 @@ class Server:
 
 
 @contextmanager
-def cluster(folder: Path) -> Iterator[list[Server]]:
+def cluster(folder: Path) -> Iterator[list[RedisServer]]:
     with ExitStack() as stack:
         buses = [free_port() for _ in range(3)]
-        nodes = [stack.enter_context(Server(folder, "cluster-enabled yes", f"cluster-port {bus}")) for bus in buses]
+        nodes = [
+            stack.enter_context(RedisServer(folder, "cluster-enabled yes", f"cluster-port {bus}")) for bus in buses
+        ]
         for number, node in enumerate(nodes):
             slots = (16384 * number // 3, 16384 * (number + 1) // 3 - 1)
             node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", *slots)
@@ -75,14 +77,14 @@ def cluster(folder: Path) -> Iterator[list[Server]]:
 
 
 @contextmanager
-def sentinel(folder: Path) -> Iterator[tuple[Server, Server, Server]]:
+def sentinel(folder: Path) -> Iterator[tuple[RedisServer, RedisServer, RedisServer]]:
     """The sentinel, the master and its replica."""
     with (
-        Server(folder, "repl-diskless-sync-delay 0") as master,
-        Server(folder, f"replicaof 127.0.0.1 {master.port}") as replica,
+        RedisServer(folder, "repl-diskless-sync-delay 0") as master,
+        RedisServer(folder, f"replicaof 127.0.0.1 {master.port}") as replica,
     ):
         wait_until(lambda: replica.client.info("replication")["master_link_status"] == "up")
         watch = (f"sentinel monitor main 127.0.0.1 {master.port} 1", "sentinel down-after-milliseconds main 1000")
-        with Server(folder, *watch, "sentinel failover-timeout main 3000", sentinel=True) as watcher:
+        with RedisServer(folder, *watch, "sentinel failover-timeout main 3000", sentinel=True) as watcher:
             wait_until(lambda: [it["master-link-status"] for it in watcher.client.sentinel_slaves("main")] == ["ok"])
             yield watcher, master, replica

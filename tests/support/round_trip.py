@@ -12,10 +12,10 @@ from pathlib import Path
 
 from unstuck import Client
 from unstuck.explain.canonical import restated
-from unstuck.explain.episodes import Record, record_of
+from unstuck.explain.episodes import ConversationRecord, record_of
 from unstuck.explain.explanation import explain
-from unstuck.settings import Deliver, Settings
-from unstuck.store.catalogs import Catalogs
+from unstuck.settings import DeliverySettings, Settings
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.entries import events_of
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.replay import replay
@@ -40,7 +40,7 @@ def measure(paths: list[Path]) -> dict[str, list[bool]]:
     figures: dict[str, list[bool]] = defaultdict(list)
     for path in paths:
         script, pairs = read_script(path), list[Pair]()
-        settings = Settings(skills=script.skills, deliver={"*": Deliver(via="caller")})
+        settings = Settings(skills=script.skills, deliver={"*": DeliverySettings(via="caller")})
         with throwaway(settings) as isolated, private_backend(isolated) as client:
             for number, conversation in enumerate(script.conversations):
                 run_one(client, conversation, f"c{number}")
@@ -81,10 +81,10 @@ def _round_trip(client: Client, settings: Settings, number: int, figures: dict[s
         yield Pair(number, skills, _own_words(result.text), _own_words(fresh.text), hashes)
 
 
-async def _record(settings: Settings, conversation: str) -> tuple[Record, bool]:
+async def _record(settings: Settings, conversation: str) -> tuple[ConversationRecord, bool]:
     async with open_store(settings) as store:
         events = events_of(await store.whole(conversation))
-        compared = await replay(events, Catalogs(store.redis).version)
+        compared = await replay(events, CatalogStore(store.redis).version)
     return record_of(events), not any(each.differences for each in compared)
 
 

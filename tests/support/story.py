@@ -8,13 +8,13 @@ from unstuck.contract.moves import Pin, Read, Respond, moves
 from unstuck.contract.rules.decide import decide
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.values.readings import Draft, Drawing, Judgment, Reading, Shown
+from unstuck.contract.values.readings import DraftLine, Drawing, Judgment, Shown, TurnReading
 from unstuck.contract.values.rounds import Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.steps import EDITION, Keep, Open, Rules
 from unstuck.text.wording import Wording
 from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.render.renderer import Voice
+from unstuck_probe.render.renderer import RoundRenderer
 
 OPENING = "/probe saves fail and the intranet vanishes"
 CATALOG = Catalog.of(
@@ -26,12 +26,12 @@ CATALOG = Catalog.of(
         SkillEntry(name="hidden", description="Not for people.", invocable=False),
     ]
 )
-VOICE = Voice(Wording())
+RENDERER = RoundRenderer(Wording())
 
 
 def draft(skill, quote="saves fail", turn=0, **changes):
     fields = {"situation": f"It may be the {skill}.", "rules_out": f"the {skill} is fine", "skill": skill}
-    return Draft(**fields | {"grounds": (Ground(turn=turn, quote=quote),)} | changes)
+    return DraftLine(**fields | {"grounds": (Ground(turn=turn, quote=quote),)} | changes)
 
 
 def drawing(*skills):
@@ -59,18 +59,20 @@ class Story:
                 rules = Rules(**self.rules | rules)
                 step = decide(Utterance(state, move.person, move.answers, reading, rules))
                 read = TurnRead(**to, reading=reading, rules=rules, edition=EDITION, step=step)
-                self.add(*after_reading(state, read, VOICE, f"d{len(self.events)}", CATALOG.version))
+                self.add(*after_reading(state, read, RENDERER, f"d{len(self.events)}", CATALOG.version))
             case Pin():
                 self.add(CatalogPinned(**to, version=CATALOG.version))
             case Respond():
-                read = state.seat(move.person).underway.read
-                scene = state.scene(move.person, move.answers, CATALOG, new_run=isinstance(read.step, Open))
+                read = state.participant(move.person).pending.read
+                judge_input = state.judge_input(move.person, move.answers, CATALOG, new_run=isinstance(read.step, Open))
                 if isinstance(read.step, Open) and read.step.skill:
-                    self.add(confirming_round(state, read, scene, VOICE))
+                    self.add(confirming_round(state, read, judge_input, RENDERER))
                 elif isinstance(read.step, Keep):
-                    self.add(kept_round(state, read, scene, VOICE))
+                    self.add(kept_round(state, read, judge_input, RENDERER))
                 else:
-                    self.add(drawn_round(state, read, scene, (drawn, Judgment(judge="test")), VOICE, self.shuffle))
+                    self.add(
+                        drawn_round(state, read, judge_input, (drawn, Judgment(judge="test")), RENDERER, self.shuffle)
+                    )
 
     def due(self):
         return [move for move in moves(self.state) if isinstance(move, Read | Pin | Respond)]
@@ -78,7 +80,7 @@ class Story:
     def say(self, text, draws=None, author=None, seen=None, named=None, **reading):
         turn = self.receive(text, author=author, seen=seen)
         while due := self.due():
-            self.make(due[0], Reading(**reading), draws or drawing("disk", "vpn"), named=named)
+            self.make(due[0], TurnReading(**reading), draws or drawing("disk", "vpn"), named=named)
         return self.state.result(turn)
 
     def take(self, skill, text="that one", declined=False, **reading):
@@ -86,7 +88,7 @@ class Story:
         return self.say(text, **{"reaches": True, "answer": answer} | reading)
 
     def position(self, skill):
-        run = next(seat.run for seat in self.state.seats.values() if seat.run)
+        run = next(participant.run for participant in self.state.participants.values() if participant.run)
         return [line.skill for line in run.round.lines].index(skill)
 
 

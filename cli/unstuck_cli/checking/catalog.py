@@ -7,7 +7,7 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
 from unstuck.text.wording import Wording
-from unstuck_catalog.finding import Problem
+from unstuck_catalog.finding import CatalogProblem
 from unstuck_catalog.sources import Loaded
 from unstuck_cli.wiring import left_to_the_caller
 from unstuck_probe.drawer.derived import line_texts
@@ -23,34 +23,34 @@ class _Keys(Wording):
         return key
 
 
-def problems_of(loaded: Loaded, settings: Settings) -> Iterator[Problem]:
+def problems_of(loaded: Loaded, settings: Settings) -> Iterator[CatalogProblem]:
     catalog = Catalog.of(loaded.skills.values(), demo=not settings.skills)
     yield from loaded.problems
     yield from _against_settings(catalog, settings)
     if not catalog.skills:
-        yield Problem("skills", "no skill was found; add a SKILL.md, or correct the setting")
+        yield CatalogProblem("skills", "no skill was found; add a SKILL.md, or correct the setting")
     keys = _Keys(None)
     for name, skill in catalog.candidates.items():
         if line_texts([skill], keys)[name].situation in _NO_SITUATION:
             cause = f"the description of {name} gives no situation; add “Use when …”, or a `situation`"
-            yield Problem(str(loaded.files[name]), cause, warning=True)
+            yield CatalogProblem(str(loaded.files[name]), cause, warning=True)
     if len(catalog.candidates) > 1:
         drawer = Drawer(Wording(settings.wording))
         try:
             pairs = drawer.confusable(catalog)
         except UnstuckError as error:
             pairs = []
-            yield Problem("skills", f"they were not compared with each other. {error}", warning=True)
+            yield CatalogProblem("skills", f"they were not compared with each other. {error}", warning=True)
         for one, other in pairs:
             cause = f"the judge cannot tell {one} from {other}; say in their descriptions how they differ"
-            yield Problem(str(loaded.files[one]), cause, warning=True)
+            yield CatalogProblem(str(loaded.files[one]), cause, warning=True)
 
 
-def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[Problem]:
+def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[CatalogProblem]:
     named = {f"[deliver.{name}]": name for name in settings.deliver if name != "*"}
     for where, name in (named | ({"fallback": settings.fallback} if settings.fallback else {})).items():
         if name not in catalog.by_name:
             meant = "".join(f"; did you mean {each}?" for each in difflib.get_close_matches(name, catalog.by_name, 1))
-            yield Problem(where, f"there is no skill named {name}{meant}")
+            yield CatalogProblem(where, f"there is no skill named {name}{meant}")
     if left := left_to_the_caller(catalog.skills, settings):
         yield left

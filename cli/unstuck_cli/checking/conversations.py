@@ -9,11 +9,11 @@ from typing import Any
 from unstuck import Client, Result, UnstuckError
 from unstuck.contract.values.rounds import Line, Round
 from unstuck.settings import Settings
-from unstuck_cli.checking.script import Conversation, Said
+from unstuck_cli.checking.script import ScriptedConversation, ScriptedTurn
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ConversationVerdict:
     name: str
     failure: str | None = None
     unmet: tuple[str, ...] = ()
@@ -22,7 +22,9 @@ class Verdict:
     """Of the turn that was not as expected. None if that turn was refused."""
 
 
-def run_all(client: Client, conversations: Sequence[Conversation], at_once: int = 4) -> list[Verdict]:
+def run_all(
+    client: Client, conversations: Sequence[ScriptedConversation], at_once: int = 4
+) -> list[ConversationVerdict]:
     with ThreadPoolExecutor(at_once) as threads:
         return list(threads.map(lambda conversation: run_one(client, conversation), conversations))
 
@@ -32,7 +34,7 @@ def at_once_with(settings: Settings) -> int:
     return min(4, settings.model.in_flight if settings.model else 4)
 
 
-def run_one(client: Client, conversation: Conversation, under: str | None = None) -> Verdict:
+def run_one(client: Client, conversation: ScriptedConversation, under: str | None = None) -> ConversationVerdict:
     """Stop at the first turn that is not as expected."""
     conversation_id, last = under or f"test-{secrets.token_hex(8)}", None
     for number, said in enumerate(conversation.turns, 1):
@@ -48,15 +50,15 @@ def run_one(client: Client, conversation: Conversation, under: str | None = None
             )
             unmet = dict(_unmet(said, result, last, client, conversation_id))
         except UnstuckError as error:
-            return Verdict(conversation.name, f"{where}: {error}")
+            return ConversationVerdict(conversation.name, f"{where}: {error}")
         if unmet:
-            return Verdict(conversation.name, f"{where}: {'; '.join(unmet.values())}", tuple(unmet), result)
+            return ConversationVerdict(conversation.name, f"{where}: {'; '.join(unmet.values())}", tuple(unmet), result)
         last = result.round or last
-    return Verdict(conversation.name)
+    return ConversationVerdict(conversation.name)
 
 
 def _unmet(
-    said: Said, result: Result, last: Round | None, client: Client, conversation: str
+    said: ScriptedTurn, result: Result, last: Round | None, client: Client, conversation: str
 ) -> Iterator[tuple[str, str]]:
     shown, found = result.round, result.recognition
     skills = [line.skill for line in shown.lines] if shown else []

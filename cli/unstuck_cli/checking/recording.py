@@ -4,10 +4,10 @@ from typing import Any
 
 from unstuck.contract.values.results import Result
 from unstuck.explain.canonical import restated
-from unstuck.explain.episodes import Record
+from unstuck.explain.episodes import ConversationRecord
 
 
-def as_test(name: str, record: Record) -> dict[str, Any]:
+def as_test(name: str, record: ConversationRecord) -> dict[str, Any]:
     turns = []
     for turn, body in restated(record):
         said = {"say": body.pop("text"), "attach": {it["name"]: it["text"] for it in body.pop("attachments", ())}}

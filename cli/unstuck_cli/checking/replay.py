@@ -12,14 +12,14 @@ from unstuck.contract.state import State
 from unstuck.contract.values.readings import Drawing, Judgment
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import EDITION, Keep, Open
-from unstuck.explain.episodes import Episode, Outcome, record_of
+from unstuck.explain.episodes import Episode, OutcomeEvent, record_of
 from unstuck.explain.trace import hashed, trace
 from unstuck.text.wording import Wording
 from unstuck_probe.judge import Judge
 from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.render.renderer import Voice
+from unstuck_probe.render.renderer import RoundRenderer
 
-Catalogs = Callable[[str], Awaitable[Catalog]]
+CatalogLookup = Callable[[str], Awaitable[Catalog]]
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Compared:
         return {"turn": self.turn, **hashes, "differences": self.differences}
 
 
-async def replay(events: Sequence[Event], catalogs: Catalogs, judge: Judge | None = None) -> list[Compared]:
+async def replay(events: Sequence[Event], catalogs: CatalogLookup, judge: Judge | None = None) -> list[Compared]:
     """Each turn starts from the recorded state, so one difference does not spill into the next.
 
     With a judge, its judgments take the place of the recorded ones.
     """
-    record, voice, again = record_of(events), Voice(Wording()), dict[tuple[int, ...], Episode]()
+    record, renderer, again = record_of(events), RoundRenderer(Wording()), dict[tuple[int, ...], Episode]()
     erased = max((at for at, event in enumerate(events) if isinstance(event, WordsErased)), default=0)
     state = fold(events[:erased])
     first = len(state.turns)
@@ -51,9 +51,9 @@ async def replay(events: Sequence[Event], catalogs: Catalogs, judge: Judge | Non
         if isinstance(event, Answering) and event.answers[-1] < first:
             pass  # what was judged on erased words cannot be judged again
         elif isinstance(event, TurnRead):
-            again[event.answers] = await _read(state, event, catalogs, judge, voice)
+            again[event.answers] = await _read(state, event, catalogs, judge, renderer)
         elif isinstance(event, RoundShown) and (episode := again[event.answers]).outcome is None:
-            episode.outcome = await _round(state, event, episode, catalogs, judge, voice)
+            episode.outcome = await _round(state, event, episode, catalogs, judge, renderer)
         elif isinstance(event, TurnFailed) and event.answers in again:
             again[event.answers].outcome = event
         state = evolve(state, event)
@@ -72,35 +72,46 @@ def _unjudged(episode: Episode) -> Episode:
     return replace(episode, outcome=episode.outcome if possible else None, dispatched=None)
 
 
-async def _read(state: State, read: TurnRead, catalogs: Catalogs, judge: Judge | None, voice: Voice) -> Episode:
-    run, reading = state.seat(read.person).run, read.reading
+async def _read(
+    state: State, read: TurnRead, catalogs: CatalogLookup, judge: Judge | None, renderer: RoundRenderer
+) -> Episode:
+    run, reading = state.participant(read.person).run, read.reading
     if judge and read.judgment:
         reading, _ = await judge.read(
-            state.scene(read.person, read.answers, await catalogs(run.catalog if run else ""))
+            state.judge_input(read.person, read.answers, await catalogs(run.catalog if run else ""))
         )
     edition = EDITION if judge else read.edition
     step = decide(Utterance(state, read.person, read.answers, reading, read.rules, edition))
     read = read.model_copy(update={"reading": reading, "step": step, "edition": edition})
     episode = Episode(read.answers, read, run.round.lines if run else ())
-    for event in after_reading(state, read, voice, "", ""):
+    for event in after_reading(state, read, renderer, "", ""):
         if isinstance(event, SkillDispatched):
             episode.dispatched = event
-        elif isinstance(event, Outcome):
+        elif isinstance(event, OutcomeEvent):
             episode.outcome = event
     return episode
 
 
 async def _round(
-    state: State, shown: RoundShown, episode: Episode, catalogs: Catalogs, judge: Judge | None, voice: Voice
+    state: State,
+    shown: RoundShown,
+    episode: Episode,
+    catalogs: CatalogLookup,
+    judge: Judge | None,
+    renderer: RoundRenderer,
 ) -> RoundShown:
-    read, underway = episode.read, state.seat(shown.person).underway
-    assert read and underway and underway.catalog
-    scene = state.scene(
-        read.person, read.answers, await catalogs(underway.catalog), new_run=isinstance(read.step, Open)
+    read, pending = episode.read, state.participant(shown.person).pending
+    assert read and pending and pending.catalog
+    judge_input = state.judge_input(
+        read.person, read.answers, await catalogs(pending.catalog), new_run=isinstance(read.step, Open)
     )
     if isinstance(read.step, Open) and read.step.skill is not None:
-        return confirming_round(state, read, scene, voice)
+        return confirming_round(state, read, judge_input, renderer)
     if isinstance(read.step, Keep):
-        return kept_round(state, read, scene, voice)
-    drawn = await judge.draw(scene) if judge else (shown.drawing or Drawing(), shown.judgment or Judgment(judge="log"))
-    return drawn_round(state, read, scene, drawn, voice, lambda _: None)
+        return kept_round(state, read, judge_input, renderer)
+    drawn = (
+        await judge.draw(judge_input)
+        if judge
+        else (shown.drawing or Drawing(), shown.judgment or Judgment(judge="log"))
+    )
+    return drawn_round(state, read, judge_input, drawn, renderer, lambda _: None)

@@ -10,8 +10,8 @@ from unstuck.contract.fold import fold
 from unstuck.contract.rules.checks import check
 from unstuck.contract.rules.decide import decide
 from unstuck.contract.rules.utterance import Utterance
-from unstuck.contract.values.readings import Judgment, Reading
-from unstuck.contract.values.rounds import MOST_LINES, Answered, Ground, Line, Round
+from unstuck.contract.values.readings import Judgment, TurnReading
+from unstuck.contract.values.rounds import MAX_LINES, Answered, Ground, Line, Round
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import Keep, Open, Recognize, Redraw, Rules, Step
 from unstuck_probe.judge import Judge
@@ -27,7 +27,7 @@ class RoutingCase(BaseModel):
 
 
 class ReplyCase(BaseModel):
-    options: list[str] = Field(min_length=1, max_length=MOST_LINES)
+    options: list[str] = Field(min_length=1, max_length=MAX_LINES)
     reply: str
     gold: Literal["take", "none", "open"]
     index: int | None = None
@@ -40,9 +40,9 @@ class ReplyCase(BaseModel):
 
 
 async def shown_for(judge: Judge, catalog: Catalog, text: str) -> tuple[list[Line], Judgment]:
-    scene = fold([TurnReceived(turn=0, id="case", text=text)]).scene(None, (0,), catalog)
-    drawing, judgment = await judge.draw(scene)
-    return check(drawing, scene)[0], judgment
+    judge_input = fold([TurnReceived(turn=0, id="case", text=text)]).judge_input(None, (0,), catalog)
+    drawing, judgment = await judge.draw(judge_input)
+    return check(drawing, judge_input)[0], judgment
 
 
 async def score_routing(judge: Judge, catalog: Catalog, cases: Iterable[RoutingCase]) -> Scores:
@@ -81,13 +81,13 @@ async def _step_for(judge: Judge, case: ReplyCase) -> tuple[Step, Judgment]:
     state = fold(
         [
             TurnReceived(turn=0, id="opening", text=_OPENING),
-            TurnRead(answers=(0,), reading=Reading(invoked=True), step=Open(asked=True)),
+            TurnRead(answers=(0,), reading=TurnReading(invoked=True), step=Open(asked=True)),
             CatalogPinned(answers=(0,), version=catalog.version),
             RoundShown(answers=(0,), turn=1, round=Round(turn=1, lines=lines), text="\n".join(case.options)),
             TurnReceived(turn=2, id="reply", text=case.reply),
         ]
     )
-    reading, judgment = await judge.read(state.scene(None, (2,), catalog))
+    reading, judgment = await judge.read(state.judge_input(None, (2,), catalog))
     return decide(Utterance(state, None, (2,), reading, Rules())), judgment
 
 

@@ -37,7 +37,7 @@ class Expect(Strict):
         return self.model_dump(mode="json", exclude_unset=True)
 
 
-class Said(Strict):
+class ScriptedTurn(Strict):
     say: str
     origin: Origin = Origin.PERSON
     author: str | None = None
@@ -46,14 +46,14 @@ class Said(Strict):
     expect: Expect = Expect()
 
 
-class Conversation(Strict):
+class ScriptedConversation(Strict):
     name: str
-    turns: list[Said] = Field(min_length=1)
+    turns: list[ScriptedTurn] = Field(min_length=1)
 
 
 class Script(Strict):
     skills: Several[Path] = []
-    conversations: list[Conversation] = Field(min_length=1)
+    conversations: list[ScriptedConversation] = Field(min_length=1)
 
 
 def read_script(path: Path) -> Script:

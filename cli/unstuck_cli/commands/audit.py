@@ -9,9 +9,9 @@ import typer
 
 from unstuck.runtime.presence import running_services
 from unstuck.settings import Settings, load_settings
-from unstuck.store.audit import Audit, Chain, Verdict
+from unstuck.store.audit import Audit, AuditChain, AuditVerdict
 from unstuck.text.markdown import printable
-from unstuck_cli.commands.options import Config, Conversation, Data, Json, Redis, print_json
+from unstuck_cli.commands.options import Config, ConversationArgument, DataOption, Json, Redis, print_json
 from unstuck_cli.wiring import open_store
 
 app = typer.Typer(help="Read and check a conversation's observations.", no_args_is_help=True)
@@ -19,7 +19,11 @@ app = typer.Typer(help="Read and check a conversation's observations.", no_args_
 
 @app.command()
 def verify(
-    conversation: Conversation, config: Config = None, data: Data = None, redis: Redis = None, as_json: Json = False
+    conversation: ConversationArgument,
+    config: Config = None,
+    data: DataOption = None,
+    redis: Redis = None,
+    as_json: Json = False,
 ) -> None:
     """Check the audit chain, and the log against it. Exit 1 on a mismatch."""
     verdict, _ = asyncio.run(_checked(load_settings(config, data=data, redis=redis), conversation))
@@ -35,7 +39,11 @@ def verify(
 
 @app.command()
 def show(
-    conversation: Conversation, config: Config = None, data: Data = None, redis: Redis = None, as_json: Json = False
+    conversation: ConversationArgument,
+    config: Config = None,
+    data: DataOption = None,
+    redis: Redis = None,
+    as_json: Json = False,
 ) -> None:
     """Print the rows as they are stored, one a line."""
     _, chain = asyncio.run(_checked(load_settings(config, data=data, redis=redis), conversation))
@@ -44,7 +52,7 @@ def show(
     return print(printable("\n".join(text for text, _ in chain.rows) or "There are no rows."))
 
 
-async def _checked(settings: Settings, conversation: str) -> tuple[Verdict, Chain]:
+async def _checked(settings: Settings, conversation: str) -> tuple[AuditVerdict, AuditChain]:
     """A running observer is given a moment to catch up."""
     async with open_store(settings) as store:
         audit, deadline = Audit(store, settings.audit_key), time.monotonic() + 3

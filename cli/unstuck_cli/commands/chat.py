@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from unstuck import Client
-from unstuck.settings import Deliver, Settings, load_settings
+from unstuck.settings import DeliverySettings, Settings, load_settings
 from unstuck.text.wording import Wording
-from unstuck_cli.commands.options import Activation, Config, Data, Json, ModelName, Redis, Skills, err
+from unstuck_cli.commands.options import Activation, Config, DataOption, Json, ModelName, Redis, Skills, err
 from unstuck_cli.private import in_use, private_backend, throwaway
 from unstuck_cli.terminal import Terminal
 from unstuck_cli.wiring import redis_url
@@ -19,7 +19,7 @@ def chat(
     token: Annotated[str | None, typer.Option(envvar="UNSTUCK_TOKEN", help="A key's token, for --url.")] = None,
     config: Config = None,
     skills: Skills = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     activation: Activation = None,
     model: ModelName = None,
@@ -33,7 +33,7 @@ def chat(
 
 
 def _started(settings: Settings, stack: ExitStack) -> Client:
-    rest = settings.deliver.get("*", Deliver())
+    rest = settings.deliver.get("*", DeliverySettings())
     deliver = settings.deliver | {"*": rest.model_copy(update={"via": rest.via or "builtin"})}
     url = stack.enter_context(redis_url(settings))
     settings = settings.model_copy(update={"deliver": deliver, "redis": url})

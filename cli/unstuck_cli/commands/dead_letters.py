@@ -10,7 +10,7 @@ from unstuck.errors import UnstuckError
 from unstuck.runtime.dead_letters import listed, retry
 from unstuck.settings import Settings, load_settings
 from unstuck.text.markdown import printable
-from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
+from unstuck_cli.commands.options import Config, DataOption, Json, Redis, print_json
 from unstuck_cli.wiring import open_store
 
 
@@ -18,7 +18,7 @@ def dead_letters(
     ids: Annotated[list[str] | None, typer.Argument(help="Only these letters. Default: all.")] = None,
     again: Annotated[bool, typer.Option("--retry", help="Hand them back to their services.")] = False,
     config: Config = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     as_json: Json = False,
 ) -> None:

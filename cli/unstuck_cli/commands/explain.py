@@ -12,23 +12,32 @@ from unstuck.contract.events import Event
 from unstuck.contract.values.skills import Catalog
 from unstuck.errors import NotInStore, UnstuckError
 from unstuck.explain import explanation
-from unstuck.explain.episodes import Record, record_of
+from unstuck.explain.episodes import ConversationRecord, record_of
 from unstuck.settings import Settings, load_settings
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.entries import events_of
 from unstuck.store.log.store import Store
 from unstuck.text.markdown import printable
 from unstuck_cli.checking import replay as replaying
 from unstuck_cli.checking.recording import as_test
-from unstuck_cli.commands.options import Config, Conversation, Data, Json, ModelName, Redis, Skills, print_json
+from unstuck_cli.commands.options import (
+    Config,
+    ConversationArgument,
+    DataOption,
+    Json,
+    ModelName,
+    Redis,
+    Skills,
+    print_json,
+)
 from unstuck_cli.wiring import make_judge, open_store, read_catalog
 
 
 def explain(
-    conversation: Conversation,
+    conversation: ConversationArgument,
     turn: Annotated[int | None, typer.Argument(help="Default: the whole conversation.")] = None,
     config: Config = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     as_json: Json = False,
 ) -> None:
@@ -39,12 +48,12 @@ def explain(
 
 
 def replay(
-    conversation: Conversation,
+    conversation: ConversationArgument,
     rejudge: Annotated[bool, typer.Option("--rejudge", help="Ask the configured judge, on today's catalog.")] = False,
     test: Annotated[bool, typer.Option("--as-test", help="Print it as a conversation test instead.")] = False,
     config: Config = None,
     skills: Skills = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     model: ModelName = None,
     as_json: Json = False,
@@ -79,7 +88,7 @@ def _brief(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-async def _read(store: Store, conversation: str) -> tuple[list[Event], Record]:
+async def _read(store: Store, conversation: str) -> tuple[list[Event], ConversationRecord]:
     try:
         if events := events_of(await store.whole(conversation)):
             return events, record_of(events)
@@ -88,7 +97,7 @@ async def _read(store: Store, conversation: str) -> tuple[list[Event], Record]:
     raise NotInStore(conversation)
 
 
-async def _stored(settings: Settings, conversation: str) -> Record:
+async def _stored(settings: Settings, conversation: str) -> ConversationRecord:
     async with open_store(settings) as store:
         return (await _read(store, conversation))[1]
 
@@ -97,7 +106,7 @@ async def _replayed(settings: Settings, conversation: str, rejudge: bool) -> lis
     async with open_store(settings) as store:
         events, _ = await _read(store, conversation)
         if not rejudge:
-            return await replaying.replay(events, Catalogs(store.redis).version)
+            return await replaying.replay(events, CatalogStore(store.redis).version)
     catalog = read_catalog(settings)
 
     async def todays(_: str) -> Catalog:

@@ -9,11 +9,11 @@ from rich.console import Console
 
 Config = Annotated[Path | None, typer.Option(help="The settings file. Default: ./unstuck.toml, if there is one.")]
 Skills = Annotated[list[Path] | None, typer.Option(help="A folder or file of skills; repeatable. Default: the demo.")]
-Data = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
+DataOption = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
 Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
 Activation = Annotated[str | None, typer.Option(help='"unease", or "opening" to probe every first message.')]
 ModelName = Annotated[str | None, typer.Option(help="A language model, by its litellm name. Default: the local judge.")]
-Conversation = Annotated[str, typer.Argument(metavar="ID", help="A conversation's id.")]
+ConversationArgument = Annotated[str, typer.Argument(metavar="ID", help="A conversation's id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 out = Console(markup=False, emoji=False, highlight=False)

@@ -12,7 +12,7 @@ import uvloop
 
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings, load_settings
-from unstuck_cli.commands.options import Activation, Config, Data, ModelName, Redis, Skills, err
+from unstuck_cli.commands.options import Activation, Config, DataOption, ModelName, Redis, Skills, err
 from unstuck_cli.instruments import exporting, log_as_json
 from unstuck_cli.wiring import OPTIONAL_SERVICES, SERVICES, all_services, running
 
@@ -25,7 +25,7 @@ def serve(
     services: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_NAMES)}. Default: all.")] = None,
     config: Config = None,
     skills: Skills = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1. Any other address needs keys.")] = None,
     port: Annotated[int | None, typer.Option(help="Default: 8420.")] = None,

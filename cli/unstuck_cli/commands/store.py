@@ -15,13 +15,13 @@ import typer
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.settings import Settings, load_settings
 from unstuck.store.lifecycle import erase
-from unstuck.store.lifecycle.export_format import Line, Link, SavedCatalog, SavedConversation, read_export
+from unstuck.store.lifecycle.export_format import ExportLine, SavedCatalog, SavedConversation, SavedLink, read_export
 from unstuck.store.lifecycle.exporting import export as exported
 from unstuck.store.lifecycle.importing import import_catalog, import_conversation, import_link
 from unstuck.text.files import replacing
 from unstuck.text.wording import Wording
 from unstuck_cli.checking.files import lines_of
-from unstuck_cli.commands.options import Config, Data, Json, Redis, print_json
+from unstuck_cli.commands.options import Config, DataOption, Json, Redis, print_json
 from unstuck_cli.wiring import open_store
 
 _LEFT = {
@@ -35,7 +35,7 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
     only: Annotated[list[str] | None, typer.Option("--conversation", help="Only this one; repeatable.")] = None,
     config: Config = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
@@ -51,7 +51,7 @@ def export(
 def import_(
     file: Annotated[Path | None, typer.Argument(help="Default: standard input.")] = None,
     config: Config = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     as_json: Json = False,
 ) -> None:
@@ -81,7 +81,7 @@ def forget(
     name: Annotated[str, typer.Argument(metavar="ID", help="A conversation's id, or with --author a person's.")],
     author: Annotated[bool, typer.Option("--author", help="Erase all of this person's words.")] = False,
     config: Config = None,
-    data: Data = None,
+    data: DataOption = None,
     redis: Redis = None,
     as_json: Json = False,
 ) -> None:
@@ -103,7 +103,7 @@ async def _export(settings: Settings, only: list[str], to: IO[bytes]) -> None:
     to.flush()
 
 
-async def _import(settings: Settings, lines: Iterable[Line]) -> dict[str, list[str]]:
+async def _import(settings: Settings, lines: Iterable[ExportLine]) -> dict[str, list[str]]:
     done: dict[str, list[str]] = {verdict: [] for verdict in ("imported", *_LEFT)}
     wording = Wording(settings.wording)
     async with open_store(settings) as store:
@@ -113,7 +113,7 @@ async def _import(settings: Settings, lines: Iterable[Line]) -> dict[str, list[s
                     await import_catalog(store, line)
                 case SavedConversation():
                     done[await import_conversation(store, line, wording)].append(line.id)
-                case Link():
+                case SavedLink():
                     await import_link(store, line)
     return done
 

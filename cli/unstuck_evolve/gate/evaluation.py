@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck_evolve.cases import Case, words
-from unstuck_evolve.change import OTHER_KEYS, Change, text_in
+from unstuck_evolve.change import OTHER_KEYS, SkillChange, text_in
 from unstuck_evolve.contract import Contract, Decision
-from unstuck_evolve.gate.invariants import Status, checked
+from unstuck_evolve.gate.invariants import InvariantStatus, checked
 from unstuck_evolve.gate.ruling import Ruling, Score, rule
 from unstuck_evolve.trials import Trial, Trials, replaced
 
@@ -35,14 +35,14 @@ class Evaluation(BaseModel):
     rho: float
     cases_needed: int | None
     regressions: list[Regression]
-    invariants: dict[str, Status]
+    invariants: dict[str, InvariantStatus]
     notes: list[str]
     target_id: str
     """Names the held-out cases, so that their reuse can be seen."""
 
 
 def evaluate(
-    contract: Contract, slices: Mapping[str, Sequence[Case]], catalog: Catalog, change: Change, trials: Trials
+    contract: Contract, slices: Mapping[str, Sequence[Case]], catalog: Catalog, change: SkillChange, trials: Trials
 ) -> tuple[Ruling, Evaluation]:
     name, given = contract.skill_name, [case for cases in slices.values() for case in cases]
     if unknown := {skill for case in given for skill in case.wants | case.hides} - set(catalog.by_name):
@@ -89,7 +89,7 @@ def evaluate(
     )
 
 
-def _held_out(cases: Sequence[Case], change: Change) -> list[Case]:
+def _held_out(cases: Sequence[Case], change: SkillChange) -> list[Case]:
     """The bound needs independent cases that the candidate's author has not copied from."""
     examples = set(map(words, change.after.examples)) - set(map(words, change.before.examples))
     old, new = words(text_in(change.before)), words(text_in(change.after))

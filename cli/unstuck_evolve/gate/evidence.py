@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_NEEDED = 2000
+MAX_NEEDED = 2000
 
 _GRID = np.linspace(0, 1, 1001)
 
@@ -35,7 +35,7 @@ def lower_bound(wins: int, losses: int, cases: int, alpha: float) -> float:
 
 
 def cases_needed(wins: int, losses: int, cases: int, delta: float, alpha: float) -> int | None:
-    """About how many cases would prove `delta`, at these shares of wins and losses. None if it is past MOST_NEEDED."""
+    """About how many cases would prove `delta`, at these shares of wins and losses. None if it is past MAX_NEEDED."""
 
     def proves(size: int) -> bool:
         lost = round(losses * size / cases)
@@ -43,7 +43,7 @@ def cases_needed(wins: int, losses: int, cases: int, delta: float, alpha: float)
 
     size = cases + 1
     while not proves(size):
-        if size >= MOST_NEEDED:
+        if size >= MAX_NEEDED:
             return None
         size += max(1, size // (10 if size < 200 else 4))
     return size

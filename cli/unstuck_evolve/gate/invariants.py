@@ -7,7 +7,7 @@ from typing import Literal
 
 from unstuck_catalog.fields import KEYS, field_of
 from unstuck_evolve.cases import words
-from unstuck_evolve.change import TEXT_FIELDS, Change, text_in
+from unstuck_evolve.change import TEXT_FIELDS, SkillChange, text_in
 from unstuck_evolve.contract import Contract
 
 _FIELD = r"(?:the |its )?(?:skill's )?(?:name|description|situation|rules[-_ ]out|end|examples|body)"
@@ -21,7 +21,7 @@ _ALWAYS = "Keep the name"
 class Keeps:
     fields: frozenset[str]
 
-    def holds(self, change: Change) -> bool:
+    def holds(self, change: SkillChange) -> bool:
         return self.fields.isdisjoint(change.fields)
 
 
@@ -29,7 +29,7 @@ class Keeps:
 class Scope:
     fields: frozenset[str]
 
-    def holds(self, change: Change) -> bool:
+    def holds(self, change: SkillChange) -> bool:
         return self.fields.issuperset(change.fields)
 
 
@@ -38,7 +38,7 @@ class Budget:
     amount: float
     percent: bool
 
-    def holds(self, change: Change) -> bool:
+    def holds(self, change: SkillChange) -> bool:
         return change.growth <= self.amount * (len(text_in(change.before)) / 100 if self.percent else 1)
 
 
@@ -47,12 +47,12 @@ class Says:
     phrase: str
     wanted: bool
 
-    def holds(self, change: Change) -> bool:
+    def holds(self, change: SkillChange) -> bool:
         return (self.phrase in " ".join(text_in(change.after).casefold().split())) == self.wanted
 
 
 Rule = Keeps | Scope | Budget | Says
-Status = Literal["passed", "failed", "attested", "unconfirmed"]
+InvariantStatus = Literal["passed", "failed", "attested", "unconfirmed"]
 
 
 def rule_of(statement: str) -> Rule | None:
@@ -99,9 +99,9 @@ def only(fields: Iterable[str]) -> str:
     return f"Change only: {', '.join(KEYS[name] for name in fields)}"
 
 
-def checked(contract: Contract, change: Change) -> dict[str, Status]:
+def checked(contract: Contract, change: SkillChange) -> dict[str, InvariantStatus]:
     """Nobody can vouch for an invariant that is seen to fail."""
-    attested, found = set(map(words, contract.attested)), dict[str, Status]()
+    attested, found = set(map(words, contract.attested)), dict[str, InvariantStatus]()
     for statement in (_ALWAYS, *contract.invariants):
         if rule := rule_of(statement):
             found[statement] = "passed" if rule.holds(change) else "failed"
@@ -110,5 +110,5 @@ def checked(contract: Contract, change: Change) -> dict[str, Status]:
     return found
 
 
-def broken(contract: Contract, change: Change) -> list[str]:
+def broken(contract: Contract, change: SkillChange) -> list[str]:
     return [statement for statement, status in checked(contract, change).items() if status == "failed"]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from unstuck_evolve.gate.evaluation import Evaluation
-from unstuck_evolve.history.ledger import Entry
+from unstuck_evolve.history.ledger import LedgerEntry
 
 _LISTED = 5
 
 
-def in_full(entry: Entry) -> Iterator[str]:
+def in_full(entry: LedgerEntry) -> Iterator[str]:
     if entry.evaluation:
         yield f"{entry.skill}: {entry.change}\n"
         yield from _evaluation(Evaluation.model_validate(entry.evaluation))
@@ -21,7 +21,7 @@ def in_full(entry: Entry) -> Iterator[str]:
         yield "Nothing is changed yet. Add --promote to replace the skill."
 
 
-def in_a_line(entry: Entry) -> str:
+def in_a_line(entry: LedgerEntry) -> str:
     decision = entry.decision + ", promoted" * entry.promoted
     return f"{entry.date[:16].replace('T', ' ')}  {entry.skill}  {decision}  {next(iter(entry.reasons), entry.change)}"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from unstuck_evolve.contract import Contract, Decision
-from unstuck_evolve.gate.invariants import Status
+from unstuck_evolve.gate.invariants import InvariantStatus
 
 
 class Score(BaseModel):
@@ -27,10 +27,12 @@ class Ruling:
     cases_needed: int | None = None
 
 
-def rule(contract: Contract, slices: Mapping[str, Score], guarded: Score, invariants: Mapping[str, Status]) -> Ruling:
+def rule(
+    contract: Contract, slices: Mapping[str, Score], guarded: Score, invariants: Mapping[str, InvariantStatus]
+) -> Ruling:
     """`guarded` counts the cases whose loss is a critical regression."""
     # No other command should pay for numpy.
-    from unstuck_evolve.gate.evidence import MOST_NEEDED, cases_needed, lower_bound
+    from unstuck_evolve.gate.evidence import MAX_NEEDED, cases_needed, lower_bound
 
     source, target = slices["source"], slices["target"]
     delta, alpha = contract.objective.minimum_meaningful_gain_delta, contract.alpha
@@ -51,11 +53,11 @@ def rule(contract: Contract, slices: Mapping[str, Score], guarded: Score, invari
         gain = (target.wins - target.losses) / (target.cases or 1)
         if gain > delta:
             needed = cases_needed(target.wins, target.losses, target.cases, delta, alpha)
-            about = f"about {needed}" if needed else f"over {MOST_NEEDED:,}"
+            about = f"about {needed}" if needed else f"over {MAX_NEEDED:,}"
             wanting.append(f"The held-out gain is not yet proven. At this rate it takes {about} target cases in all.")
         elif bound is None or lower_bound(target.cases, 0, target.cases, alpha) <= delta:
             needed = cases_needed(1, 0, 1, delta, alpha)
-            wanting.append(f"Proving a gain above δ takes at least {needed or MOST_NEEDED} target cases, all won.")
+            wanting.append(f"Proving a gain above δ takes at least {needed or MAX_NEEDED} target cases, all won.")
         else:
             against.append(f"The held-out gain is {gain:.2f}, which does not exceed δ = {delta:g}.")
 

@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 FORMAT = 1
 
 
-class Entry(BaseModel):
+class LedgerEntry(BaseModel):
     format: int = FORMAT
     date: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     skill: str
@@ -48,18 +48,18 @@ class Ledger:
         self.folder = data / "evolution"
         self.path = self.folder / "ledger.jsonl"
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LedgerEntry]:
         entries = []
         for number, line in enumerate(read_text(self.path).split("\n") if self.path.exists() else (), 1):
             try:
-                entries += [Entry.model_validate_json(line)] if line.strip() else []
+                entries += [LedgerEntry.model_validate_json(line)] if line.strip() else []
             except ValidationError:
                 logger.warning("%s:%d is damaged, and is passed over.", self.path, number)
         if any(entry.format > FORMAT for entry in entries):
             raise UnstuckError(f"{self.path} was written by a newer version. Upgrade Unstuck.")
         return entries
 
-    def append(self, entry: Entry) -> Entry:
+    def append(self, entry: LedgerEntry) -> LedgerEntry:
         with self._writing(), self.path.open("a+b") as file:
             torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
             file.write(b"\n" * bool(torn) + entry.model_dump_json().encode() + b"\n")

@@ -10,10 +10,10 @@ from unstuck.text.files import replace_file
 from unstuck_catalog.edits import edited
 from unstuck_catalog.sources import read
 from unstuck_evolve.change import Incumbent
-from unstuck_evolve.history.ledger import Entry, Ledger
+from unstuck_evolve.history.ledger import Ledger, LedgerEntry
 
 
-def promote(ledger: Ledger, entry: Entry, incumbent: Incumbent, content: bytes) -> Entry:
+def promote(ledger: Ledger, entry: LedgerEntry, incumbent: Incumbent, content: bytes) -> LedgerEntry:
     """The entry comes first, so that no crash leaves a changed skill that cannot be rolled back."""
     with ledger.locked():
         kept = {"previous": ledger.keep(incumbent.content), "installed": ledger.keep(content)}
@@ -26,10 +26,10 @@ def promote(ledger: Ledger, entry: Entry, incumbent: Incumbent, content: bytes) 
     return entry
 
 
-def roll_back(ledger: Ledger, entries: Iterable[Entry], skill: str) -> Entry:
+def roll_back(ledger: Ledger, entries: Iterable[LedgerEntry], skill: str) -> LedgerEntry:
     """Undoes the latest promotion that stands among `entries`, which are read under the lock."""
     with ledger.locked():
-        standing: dict[str | None, list[Entry]] = {}
+        standing: dict[str | None, list[LedgerEntry]] = {}
         for entry in (entry for entry in entries if entry.skill == skill):
             if entry.promoted:
                 standing.setdefault(entry.file, []).append(entry)
@@ -46,7 +46,7 @@ def roll_back(ledger: Ledger, entries: Iterable[Entry], skill: str) -> Entry:
                 raise UnstuckError(f"{skill} was promoted in {files}. Name one with --skills.")
 
 
-def _restore(ledger: Ledger, entry: Entry) -> None:
+def _restore(ledger: Ledger, entry: LedgerEntry) -> None:
     assert entry.file and entry.previous and entry.installed
     file, previous, installed = Path(entry.file), ledger.kept(entry.previous), ledger.kept(entry.installed)
     now = bytes_of(file)
@@ -66,6 +66,6 @@ def _skill_in(file: Path, content: bytes, name: str) -> SkillEntry | None:
     return next((skill for skill in skills if skill.name == name), None)
 
 
-def _undone(entry: Entry, reason: str) -> Entry:
+def _undone(entry: LedgerEntry, reason: str) -> LedgerEntry:
     kept = entry.model_dump(include={"skill", "contract", "file", "previous"})
-    return Entry(decision="ROLLED_BACK", reasons=[reason], **kept)
+    return LedgerEntry(decision="ROLLED_BACK", reasons=[reason], **kept)

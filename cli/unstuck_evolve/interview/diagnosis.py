@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from unstuck.contract.values.results import Outcome
-from unstuck.contract.values.rounds import MOST_LINES
+from unstuck.contract.values.rounds import MAX_LINES
 from unstuck.contract.values.skills import Catalog
 from unstuck_catalog.sources import Loaded
-from unstuck_cli.checking.script import Conversation
+from unstuck_cli.checking.script import ScriptedConversation
 from unstuck_evolve.cases import Case, words
 from unstuck_evolve.contract import Owner
 from unstuck_evolve.trials import Trial, Trials, replaced
@@ -25,7 +25,7 @@ Fault = tuple[Owner, str]
 
 
 @dataclass(frozen=True)
-class Finding:
+class DiagnosedCase:
     case: Case
     owner: Owner
     evidence: str
@@ -33,7 +33,7 @@ class Finding:
     """It is no failure of this skill's, and decides the owner only where there is no other."""
 
 
-def owner_of(findings: Sequence[Finding]) -> Owner:
+def owner_of(findings: Sequence[DiagnosedCase]) -> Owner:
     counts = Counter(each.owner for each in [each for each in findings if not each.beside_the_point] or findings)
     return max(Owner, key=counts.__getitem__)
 
@@ -43,21 +43,21 @@ class Diagnosis:
         self._name, self._loaded, self._cases, self._trials = name, loaded, cases, trials
         self._catalog = Catalog.of(loaded.skills.values())
 
-    def findings(self, recorded: Mapping[Case, Fault]) -> list[Finding]:
+    def findings(self, recorded: Mapping[Case, Fault]) -> list[DiagnosedCase]:
         """`recorded` has the faults that a case's own log shows."""
         return [self._finding(case, recorded.get(case)) for case in self._cases]
 
-    def _finding(self, case: Case, recorded: Fault | None) -> Finding:
+    def _finding(self, case: Case, recorded: Fault | None) -> DiagnosedCase:
         about_it = self._name in case.wants | case.hides
         if fault := recorded or self._unreachable(case) or self._unfair(case):
-            return Finding(case, *fault, beside_the_point=not (about_it or self._unknown_skills(case)))
+            return DiagnosedCase(case, *fault, beside_the_point=not (about_it or self._unknown_skills(case)))
         tries = [run[case] for run in self._runs]
         if passes := sum(trial.passed for trial in tries):
             evidence = f"it passed {passes} of {len(tries)} tries" if len(tries) > 1 else "it passes now"
-            return Finding(case, Owner.NOISE, evidence, beside_the_point=True)
+            return DiagnosedCase(case, Owner.NOISE, evidence, beside_the_point=True)
         if not about_it and not self._without_it[case].passed:
-            return Finding(case, Owner.EVALUATOR, f"it fails without {self._name} too", beside_the_point=True)
-        return Finding(case, *self._reproduced(case, tries[-1]))
+            return DiagnosedCase(case, Owner.EVALUATOR, f"it fails without {self._name} too", beside_the_point=True)
+        return DiagnosedCase(case, *self._reproduced(case, tries[-1]))
 
     def _unreachable(self, case: Case) -> Fault | None:
         name, wanted = self._name, self._name in case.wants
@@ -76,9 +76,9 @@ class Diagnosis:
         """What no text of any skill could pass."""
         if unknown := self._unknown_skills(case):
             return Owner.EVALUATOR, f"it expects {min(unknown)}, which is the name of no skill"
-        for expect in (turn.expect for turn in case.test.turns) if isinstance(case.test, Conversation) else ():
-            most = MOST_LINES if expect.lines is None else expect.lines
-            if set(expect.shows) & set(expect.hides) or not len(set(expect.shows)) <= most <= MOST_LINES:
+        for expect in (turn.expect for turn in case.test.turns) if isinstance(case.test, ScriptedConversation) else ():
+            most = MAX_LINES if expect.lines is None else expect.lines
+            if set(expect.shows) & set(expect.hides) or not len(set(expect.shows)) <= most <= MAX_LINES:
                 return Owner.EVALUATOR, "no round could meet all that it expects"
         if not case.key:
             return Owner.DATA, "it has no words"
@@ -136,7 +136,7 @@ class Diagnosis:
 
 
 def _at_odds(one: Case, other: Case) -> bool:
-    both_routed = not isinstance(one.test, Conversation) and not isinstance(other.test, Conversation)
+    both_routed = not isinstance(one.test, ScriptedConversation) and not isinstance(other.test, ScriptedConversation)
     return bool(one.wants & other.hides or one.hides & other.wants) or (both_routed and one.wants != other.wants)
 
 

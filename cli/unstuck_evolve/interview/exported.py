@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from unstuck.contract import events as e
-from unstuck.explain.episodes import Record, record_of
+from unstuck.explain.episodes import ConversationRecord, record_of
 from unstuck.store.lifecycle.export_format import SavedConversation, read_export
 from unstuck.store.log.entries import events_of
 from unstuck.text.decoding import read_text
 from unstuck_cli.checking.recording import as_test
-from unstuck_cli.checking.script import Conversation, Expect, Said
+from unstuck_cli.checking.script import Expect, ScriptedConversation, ScriptedTurn
 from unstuck_evolve.cases import Case
 from unstuck_evolve.contract import Owner
 
@@ -21,15 +21,15 @@ _OPENING = re.compile(r'\s*\{\s*"kind": ?"unstuck"')
 @dataclass(frozen=True)
 class Recorded:
     name: str
-    turns: list[Said]
+    turns: list[ScriptedTurn]
     """Up to the round that first showed the skill, or else up to the last round."""
     fate: Literal["unseen", "untaken", "taken"]
     fault: tuple[Owner, str] | None
 
     def case(self, skill: str, *, belongs: bool) -> Case:
         expect = Expect(shows=[skill]) if belongs else Expect(hides=[skill])
-        last = Said.model_validate(self.turns[-1].model_dump(exclude_unset=True) | {"expect": expect})
-        return Case(Conversation(name=self.name, turns=[*self.turns[:-1], last]))
+        last = ScriptedTurn.model_validate(self.turns[-1].model_dump(exclude_unset=True) | {"expect": expect})
+        return Case(ScriptedConversation(name=self.name, turns=[*self.turns[:-1], last]))
 
 
 def read_recorded(path: Path, skill: str) -> list[Recorded] | None:
@@ -41,7 +41,7 @@ def read_recorded(path: Path, skill: str) -> list[Recorded] | None:
 
 
 def _recorded(name: str, events: list[e.Event], skill: str) -> Recorded | None:
-    record: Record = record_of(events)
+    record: ConversationRecord = record_of(events)
     turns = as_test(name, record)["turns"]
     expected = [turn.pop("expect", {}) for turn in turns]
     showing = [at for at, expect in enumerate(expected) if skill in expect.get("shows", ())]
@@ -50,7 +50,7 @@ def _recorded(name: str, events: list[e.Event], skill: str) -> Recorded | None:
     if not (end := showing[:1] or rounds[-1:] or spoken[-1:]):
         return None
     taken = any(expect.get("takes") == skill for expect in expected)
-    said = [Said.model_validate({"say": "", **turn}) for turn in turns[: end[0] + 1]]
+    said = [ScriptedTurn.model_validate({"say": "", **turn}) for turn in turns[: end[0] + 1]]
     return Recorded(name, said, "taken" if taken else "untaken" if showing else "unseen", _fault(events, skill))
 
 

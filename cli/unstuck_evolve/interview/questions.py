@@ -7,9 +7,9 @@ from pathlib import Path
 from unstuck.errors import UnstuckError
 from unstuck_evolve.cases import read_cases
 from unstuck_evolve.change import TEXT_FIELDS
-from unstuck_evolve.contract import CaseFiles, Contract, Objective, Owner, Problem, ProposedChange
+from unstuck_evolve.contract import CaseFiles, Contract, Objective, Owner, ProblemStatement, ProposedChange
 from unstuck_evolve.gate.invariants import Budget, Scope, editable, fields_in, only, rule_of
-from unstuck_evolve.interview.diagnosis import Finding
+from unstuck_evolve.interview.diagnosis import DiagnosedCase
 from unstuck_evolve.interview.dialogue import Question, Settled
 
 _SLICES = {
@@ -126,7 +126,9 @@ def about_the_change(folders: dict[str, Path]) -> list[Question]:
     ]
 
 
-def contract_of(name: str, own: Sequence[Finding], settled: Settled, sources: list[str], folder: Path) -> Contract:
+def contract_of(
+    name: str, own: Sequence[DiagnosedCase], settled: Settled, sources: list[str], folder: Path
+) -> Contract:
     invariants = [*settled["invariants"], *filter(None, (settled["scope"], settled["budget"]))]
     missed = sum(name in each.case.wants for each in own)
     seen = [f"is not shown in {missed} cases"] * bool(missed)
@@ -136,7 +138,7 @@ def contract_of(name: str, own: Sequence[Finding], settled: Settled, sources: li
     return Contract(
         skill_name=name,
         failure_owner=Owner.SKILL,
-        problem=Problem(
+        problem=ProblemStatement(
             observed_behavior=f"{name} {', and '.join(seen)}.",
             suspected_cause=own[0].evidence,
             reproducibility="reproducible_in_trace",

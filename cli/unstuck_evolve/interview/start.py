@@ -12,7 +12,7 @@ from unstuck_catalog.sources import Loaded
 from unstuck_evolve.cases import Case, as_files, read_cases
 from unstuck_evolve.contract import Owner
 from unstuck_evolve.interview import questions
-from unstuck_evolve.interview.diagnosis import Diagnosis, Fault, Finding
+from unstuck_evolve.interview.diagnosis import DiagnosedCase, Diagnosis, Fault
 from unstuck_evolve.interview.dialogue import Operator
 from unstuck_evolve.interview.exported import Recorded, read_recorded
 from unstuck_evolve.trials import Trials
@@ -28,7 +28,7 @@ class Start:
     name: str
     operator: Operator
 
-    def investigate(self, files: Sequence[Path], loaded: Loaded, trials: Trials) -> list[Finding]:
+    def investigate(self, files: Sequence[Path], loaded: Loaded, trials: Trials) -> list[DiagnosedCase]:
         cases, logs = list[Case](), list[Recorded]()
         for file in files:
             recorded = read_recorded(file, self.name)
@@ -51,14 +51,14 @@ class Start:
             )
         return Diagnosis(self.name, loaded, cases, trials).findings(faults)
 
-    def report(self, findings: Sequence[Finding], owner: Owner) -> None:
+    def report(self, findings: Sequence[DiagnosedCase], owner: Owner) -> None:
         for each, count in Counter(finding.owner for finding in findings).most_common():
             self.operator.say(f"{each}: {count} of {len(findings)} cases")
             for finding in [finding for finding in findings if finding.owner is each][:_LISTED]:
                 self.operator.say(f"  “{' '.join(finding.case.name.split())[:100]}”\n    {finding.evidence}")
         self.operator.say(f"\nThe failure's owner is {owner}. {owner.action}")
 
-    def agree(self, findings: Sequence[Finding], folder: Path, relative_to: dict[str, Path]) -> Path | None:
+    def agree(self, findings: Sequence[DiagnosedCase], folder: Path, relative_to: dict[str, Path]) -> Path | None:
         """Writes the contract and its source cases, if the operator confirms it."""
         own = [finding for finding in findings if finding.owner is Owner.SKILL]
         files = as_files([finding.case for finding in own], "source")

@@ -44,7 +44,7 @@ class Pairs(tuple[tuple[str, object], ...]):
 
 
 @dataclass(frozen=True)
-class Record:
+class SkillRecord:
     """One skill as its file gives it."""
 
     value: object
@@ -63,7 +63,7 @@ def field_of(key: str) -> str | None:
     return _FIELDS.get(re.sub(r"^metadata(?=.)", "", re.sub(r"[\W_]", "", key.casefold())))
 
 
-def skill_of(record: Record) -> SkillEntry:
+def skill_of(record: SkillRecord) -> SkillEntry:
     if isinstance(record.value, UnstuckError):
         raise record.value
     fields = record.defaults | given(record)
@@ -89,7 +89,7 @@ def skill_of(record: Record) -> SkillEntry:
     )
 
 
-def given(record: Record) -> dict[str, object]:
+def given(record: SkillRecord) -> dict[str, object]:
     """The fields that are filled in. One at the top beats one under `metadata`."""
     if isinstance(record.value, str) and record.defaults:
         return {"description": record.value}
@@ -105,7 +105,7 @@ def given(record: Record) -> dict[str, object]:
     return {name: value for name, value in under.items() if name != "name" or name not in record.defaults} | top
 
 
-def near_misses(record: Record) -> Iterator[tuple[str, str]]:
+def near_misses(record: SkillRecord) -> Iterator[tuple[str, str]]:
     """Each ignored key that looks like a slip for a field, with that field's key."""
     top = record.value if isinstance(record.value, Pairs) else Pairs()
     under = [pair for key, value in top if field_of(key) == "metadata" and isinstance(value, Pairs) for pair in value]

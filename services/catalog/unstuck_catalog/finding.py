@@ -9,13 +9,13 @@ from pathlib import Path
 from unstuck.errors import UnstuckError
 from unstuck.text.decoding import decode
 
-MOST_FOLDERS = 100_000
+MAX_FOLDERS = 100_000
 _MIB = 1024 * 1024
 _PASSED_OVER = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX"}
 
 
 @dataclass(frozen=True)
-class Problem:
+class CatalogProblem:
     where: str
     cause: str
     warning: bool = False
@@ -25,7 +25,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class File:
+class CatalogFile:
     """Equal to an earlier look at the same path only while the file is unchanged."""
 
     path: Path
@@ -33,7 +33,7 @@ class File:
     stamp: tuple[int, int, int]
 
 
-Listing = tuple[File | Problem, ...]
+Listing = tuple[CatalogFile | CatalogProblem, ...]
 
 
 def listing(source: Path) -> Listing:
@@ -58,20 +58,24 @@ def _must_be_plain(status: os.stat_result, limit: int) -> None:
         raise UnstuckError(f"it is larger than the limit of {limit // _MIB} MiB")
 
 
-def _look(path: Path) -> File | Problem:
+def _look(path: Path) -> CatalogFile | CatalogProblem:
     try:
         status = path.stat()
     except OSError as error:
         broken = os.path.islink(path)  # noqa: PTH114 - never raises
-        return Problem(str(path), f"{'its link leads nowhere' if broken else 'it cannot be read'}: {error.strerror}")
-    return File(path, (status.st_dev, status.st_ino), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return CatalogProblem(
+            str(path), f"{'its link leads nowhere' if broken else 'it cannot be read'}: {error.strerror}"
+        )
+    return CatalogFile(path, (status.st_dev, status.st_ino), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
-def _walk(source: Path) -> Iterator[File | Problem]:
+def _walk(source: Path) -> Iterator[CatalogFile | CatalogProblem]:
     """In the order of their paths, with linked folders last, so that a skill is found under its own path."""
     folders, links, seen = [source], list[Path](), set[tuple[int, int]]()
     # A link to a folder above the source is a loop too, and would take in all of the source's neighbours.
-    seen |= {above.identity for above in map(_look, Path(os.path.realpath(source)).parents) if isinstance(above, File)}
+    seen |= {
+        above.identity for above in map(_look, Path(os.path.realpath(source)).parents) if isinstance(above, CatalogFile)
+    }
     while folders or links:
         folder = folders.pop() if folders else links.pop(0)
         try:
@@ -81,10 +85,10 @@ def _walk(source: Path) -> Iterator[File | Problem]:
             seen.add((status.st_dev, status.st_ino))
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as error:
-            yield Problem(str(folder), f"it cannot be read: {error.strerror}")
+            yield CatalogProblem(str(folder), f"it cannot be read: {error.strerror}")
             continue
-        if len(seen) > MOST_FOLDERS:
-            yield Problem(str(source), f"it has more than {MOST_FOLDERS:,} folders; name those that hold skills")
+        if len(seen) > MAX_FOLDERS:
+            yield CatalogProblem(str(source), f"it has more than {MAX_FOLDERS:,} folders; name those that hold skills")
             return
         inside = []
         for entry in entries:
@@ -97,8 +101,8 @@ def _walk(source: Path) -> Iterator[File | Problem]:
                 yield _look(folder / entry.name)
             elif entry.is_symlink():
                 target = _look(link := folder / entry.name)
-                if isinstance(target, Problem) and not link.suffix:
-                    yield Problem(target.where, target.cause, warning=True)
-                elif isinstance(target, File) and link.is_dir():
+                if isinstance(target, CatalogProblem) and not link.suffix:
+                    yield CatalogProblem(target.where, target.cause, warning=True)
+                elif isinstance(target, CatalogFile) and link.is_dir():
                     links.append(link)
         folders += reversed(inside)

@@ -14,15 +14,15 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.runtime.presence import running_services
 from unstuck.runtime.service import Service
 from unstuck.runtime.tasks import background
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis import keys
-from unstuck.store.redis.batching import shared
+from unstuck.store.redis.batching import coalesced
 from unstuck.text.wording import Wording
 from unstuck_catalog.sources import Loaded
 from unstuck_catalog.watching import reloads
 
-_MOST_INDEXING_SECONDS = 600
+_MAX_INDEXING_SECONDS = 600
 
 logger = logging.getLogger(__name__)
 
@@ -33,9 +33,9 @@ class CatalogService(Service):
     def __init__(self, store: Store, wording: Wording, sources: Sequence[Path], loaded: Loaded, *, demo: bool) -> None:
         super().__init__(store, wording)
         self._sources, self._loaded = list(sources), loaded
-        self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), Catalogs(store.redis)
+        self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), CatalogStore(store.redis)
         self._publishing = asyncio.Lock()
-        self._stored_version = shared(self._store_if_lost)
+        self._stored_version = coalesced(self._store_if_lost)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -78,7 +78,7 @@ class CatalogService(Service):
         """Until then new runs get the old version, so that no conversation waits for an index."""
         redis = self.store.redis
         await self._catalogs.keep(catalog)
-        await redis.set(keys.NEXT_CATALOG, catalog.version, ex=_MOST_INDEXING_SECONDS)
+        await redis.set(keys.NEXT_CATALOG, catalog.version, ex=_MAX_INDEXING_SECONDS)
         while await redis.get(keys.NEXT_CATALOG) == catalog.version:
             if "probe" not in await running_services(redis):
                 return

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import Record, clean, near_misses, skill_of
-from unstuck_catalog.finding import File, Listing, Problem, listing, text_of
+from unstuck_catalog.fields import SkillRecord, clean, near_misses, skill_of
+from unstuck_catalog.finding import CatalogFile, CatalogProblem, Listing, listing, text_of
 from unstuck_catalog.formats import format_of
 
-_MOST_BROKEN = 10_000
+_MAX_BROKEN = 10_000
 
 
 @dataclass(frozen=True)
-class _Found:
+class _FileSkills:
     skill: SkillEntry
-    file: File
+    file: CatalogFile
     where: str
 
 
@@ -26,11 +26,11 @@ class _Found:
 class Loaded:
     skills: dict[str, SkillEntry] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[CatalogProblem] = field(default_factory=list)
     listings: dict[Path, Listing] = field(default_factory=dict, repr=False)
     """What each source held just before it was read."""
-    _by_file: dict[File, list[_Found | Problem]] = field(default_factory=dict, repr=False)
-    _by_source: dict[Path, list[_Found]] = field(default_factory=dict, repr=False)
+    _by_file: dict[CatalogFile, list[_FileSkills | CatalogProblem]] = field(default_factory=dict, repr=False)
+    _by_source: dict[Path, list[_FileSkills]] = field(default_factory=dict, repr=False)
 
 
 def load(sources: Sequence[Path]) -> Loaded:
@@ -47,33 +47,35 @@ def survey(sources: Sequence[Path]) -> dict[Path, Listing]:
 
 def reload(listings: dict[Path, Listing], last: Loaded) -> Loaded:
     """Reads only the files that changed. A source that gives no skill any more keeps those that it last gave."""
-    loaded, places = Loaded(listings=listings), dict[str, _Found]()
+    loaded, places = Loaded(listings=listings), dict[str, _FileSkills]()
     for source, entries in listings.items():
-        results: list[_Found | Problem] = []
+        results: list[_FileSkills | CatalogProblem] = []
         for entry in entries:
-            if isinstance(entry, File):
+            if isinstance(entry, CatalogFile):
                 loaded._by_file[entry] = last._by_file.get(entry) or _read_file(entry)
-            results += loaded._by_file[entry] if isinstance(entry, File) else [entry]
-        loaded.problems += [each for each in results if isinstance(each, Problem)]
-        found = [each for each in results if isinstance(each, _Found)]
+            results += loaded._by_file[entry] if isinstance(entry, CatalogFile) else [entry]
+        loaded.problems += [each for each in results if isinstance(each, CatalogProblem)]
+        found = [each for each in results if isinstance(each, _FileSkills)]
         if not found and (found := last._by_source.get(source, [])):
-            loaded.problems.append(Problem(str(source), "it gives no skill now, so its last ones stay", warning=True))
+            loaded.problems.append(
+                CatalogProblem(str(source), "it gives no skill now, so its last ones stay", warning=True)
+            )
         elif not found and not results:
-            loaded.problems.append(Problem(str(source), "it holds no skill", warning=True))
+            loaded.problems.append(CatalogProblem(str(source), "it holds no skill", warning=True))
         loaded._by_source[source] = found
         for each in found:
             first = places.setdefault(each.skill.name, each)
             if not _same(first, each):
                 cause = f"the name {each.skill.name} is taken by {first.where}"
-                loaded.problems.append(Problem(each.where, cause))
+                loaded.problems.append(CatalogProblem(each.where, cause))
     loaded.skills = {name: each.skill for name, each in places.items()}
     loaded.files = {name: each.file.path for name, each in places.items()}
     return loaded
 
 
-def read(path: Path, text: str) -> list[tuple[Record, SkillEntry | UnstuckError]]:
+def read(path: Path, text: str) -> list[tuple[SkillRecord, SkillEntry | UnstuckError]]:
     """Each record of a file, with its skill or with what is wrong with it."""
-    results, broken = list[tuple[Record, SkillEntry | UnstuckError]](), 0
+    results, broken = list[tuple[SkillRecord, SkillEntry | UnstuckError]](), 0
     if path.suffix.lower() != ".md" and text.lstrip().startswith("```"):  # pasted from a chat, fence and all
         text = re.sub(r"\A\s*```\w*|```\s*\Z", lambda fence: re.sub(".", " ", fence[0]), text)
     try:
@@ -82,33 +84,35 @@ def read(path: Path, text: str) -> list[tuple[Record, SkillEntry | UnstuckError]
                 results.append((record, skill_of(record)))
             except UnstuckError as error:
                 results.append((record, error))
-                if (broken := broken + 1) >= _MOST_BROKEN:
+                if (broken := broken + 1) >= _MAX_BROKEN:
                     raise UnstuckError(f"after {broken:,} broken entries, the rest is not read") from None
     except UnstuckError as error:
-        results.append((Record(error), error))
+        results.append((SkillRecord(error), error))
     except RecursionError:
-        results.append((Record(None), UnstuckError("it is nested too deeply")))
+        results.append((SkillRecord(None), UnstuckError("it is nested too deeply")))
     return results
 
 
-def _read_file(file: File) -> list[_Found | Problem]:
+def _read_file(file: CatalogFile) -> list[_FileSkills | CatalogProblem]:
     shown = clean(str(file.path))
     try:
         text = text_of(file.path)
     except UnstuckError as error:
-        return [Problem(shown, str(error))]
-    results: list[_Found | Problem] = []
+        return [CatalogProblem(shown, str(error))]
+    results: list[_FileSkills | CatalogProblem] = []
     for number, (record, skill) in enumerate(found := read(file.path, text), 1):
         where = f"{shown}:{record.line}" if record.line else f"{shown}, entry {number}" if len(found) > 1 else shown
         results.append(
-            _Found(skill, file, where) if isinstance(skill, SkillEntry) else Problem(where, clean(str(skill)))
+            _FileSkills(skill, file, where)
+            if isinstance(skill, SkillEntry)
+            else CatalogProblem(where, clean(str(skill)))
         )
     for key, meant in dict.fromkeys(miss for record, _ in found for miss in near_misses(record)):
-        results.append(Problem(shown, f"`{clean(key)}` is ignored; did you mean `{meant}`?", warning=True))
+        results.append(CatalogProblem(shown, f"`{clean(key)}` is ignored; did you mean `{meant}`?", warning=True))
     return results
 
 
-def _same(one: _Found, other: _Found) -> bool:
+def _same(one: _FileSkills, other: _FileSkills) -> bool:
     """One entry reached twice, through a link or through two sources, is no duplicate."""
     place = [each.where.removeprefix(clean(str(each.file.path))) for each in (one, other)]
     return one.file.identity == other.file.identity and place[0] == place[1] and one.skill == other.skill

@@ -15,7 +15,7 @@ from unstuck_catalog.sources import Loaded, reload, survey
 
 PAUSE = 0.5
 _REST_PER_WORK = 20
-_MOST_WAITS = 10
+_MAX_WAITS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ async def reloads(loaded: Loaded, sources: list[Path]) -> AsyncIterator[Loaded]:
         pause = max(PAUSE, seconds * _REST_PER_WORK)
         if listings == loaded.listings:
             continue
-        for _ in range(_MOST_WAITS):  # A save, a copy or a checkout is read once it has come to rest.
+        for _ in range(_MAX_WAITS):  # A save, a copy or a checkout is read once it has come to rest.
             await asyncio.sleep(PAUSE / 2)
             earlier, listings = listings, await asyncio.to_thread(survey, sources)
             if listings == earlier:

@@ -15,11 +15,11 @@ from unstuck import settings as configured
 from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed, SkillReplied
 from unstuck.contract.moves import Deliver, Move
 from unstuck.llm.call import Model
-from unstuck.runtime.dead_letters import given_up
+from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
 from unstuck.sdk.requests import NewReply
-from unstuck.store.catalogs import Catalogs
-from unstuck.store.log.intake import replied
+from unstuck.store.catalogs import CatalogStore
+from unstuck.store.log.intake import reply_event
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.telemetry.traces import span, traceparent
 from unstuck.text.markdown import code
@@ -30,9 +30,9 @@ from unstuck_dispatcher.webhook import Undelivered, post
 
 logger = logging.getLogger(__name__)
 
-MOST_ATTEMPTS = 7
+MAX_ATTEMPTS = 7
 FIRST_PAUSE = 0.5
-MOST_IN_FLIGHT = 64
+MAX_IN_FLIGHT = 64
 """For one skill, so that a slow one cannot take every slot."""
 
 
@@ -41,7 +41,7 @@ class Dispatcher(Service):
 
     def __init__(self, store: Store, wording: Wording, settings: configured.Settings, model: Model | None) -> None:
         super().__init__(store, wording)
-        self._settings, self._model, self._catalogs = settings, model, Catalogs(store.redis)
+        self._settings, self._model, self._catalogs = settings, model, CatalogStore(store.redis)
         self._in_flight = Counter[str]()
 
     @asynccontextmanager
@@ -88,12 +88,12 @@ class Dispatcher(Service):
 
         await self.store.commit(conversation, decide)
 
-    async def _to_webhook(self, log: Log, move: Deliver, delivery: configured.Deliver) -> Log:
+    async def _to_webhook(self, log: Log, move: Deliver, delivery: configured.DeliverySettings) -> Log:
         began, attempts = time.monotonic(), log.state.deliveries[move.dispatch].attempts
         reply, failure = None, None
         self._in_flight[move.lane] += 1
         try:
-            if self._in_flight[move.lane] > MOST_IN_FLIGHT:
+            if self._in_flight[move.lane] > MAX_IN_FLIGHT:
                 raise Undelivered("it has too many dispatches in hand", retry_after=2)
             attempts += 1
             with span(f"webhook {move.lane}", kind=SpanKind.CLIENT):
@@ -112,7 +112,7 @@ class Dispatcher(Service):
                 return None
             if failure is None:
                 return Change([DispatchDelivered(dispatch=move.dispatch, via="webhook")], [deadline])
-            if failure.final or attempts >= MOST_ATTEMPTS:
+            if failure.final or attempts >= MAX_ATTEMPTS:
                 return self._give_up_on(now, move, failure.cause)
             pause = max(failure.retry_after, FIRST_PAUSE * 2 ** (attempts - 1) * random.uniform(0.8, 1))
             resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="", traceparent=traceparent())
@@ -131,12 +131,12 @@ class Dispatcher(Service):
         ]
 
     def _replied(self, log: Log, dispatch: str, reply: NewReply) -> Change | None:
-        event = replied(log, dispatch, reply)
+        event = reply_event(log, dispatch, reply)
         return Change([event], [self.no_timer(log.conversation, dispatch=dispatch)]) if event else None
 
     def _give_up_on(self, log: Log, move: Deliver, cause: str) -> Change:
         logger.warning("A dispatch to %s is now a dead letter: %s.", move.lane, cause)
-        change = given_up(self.store, log, move, cause, self.wording)
+        change = dead_letter_change(self.store, log, move, cause, self.wording)
         return Change(change.events, [*change.writes, self.no_timer(log.conversation, dispatch=move.dispatch)])
 
     def _notice(self, turn: int, move: Deliver, cause: str) -> Change:

@@ -13,11 +13,11 @@ from standardwebhooks.webhooks import Webhook
 
 from unstuck.sdk.dispatch import Dispatch
 from unstuck.sdk.requests import NewReply
-from unstuck.settings import Deliver
+from unstuck.settings import DeliverySettings
 from unstuck.telemetry.traces import traceparent
 from unstuck_dispatcher.envelope import cloud_event
 
-_MOST_BYTES = 2**20
+_MAX_BYTES = 2**20
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Undelivered(Exception):
     retry_after: float = 0
 
 
-async def post(http: httpx.AsyncClient, delivery: Deliver, dispatch: Dispatch) -> NewReply | None:
+async def post(http: httpx.AsyncClient, delivery: DeliverySettings, dispatch: Dispatch) -> NewReply | None:
     """The reply, or None where the skill has accepted the dispatch and will reply later."""
     body, now = cloud_event(dispatch), datetime.now(UTC)
     headers = httpx.Headers({name: value.get_secret_value() for name, value in delivery.headers.items()})
@@ -59,7 +59,7 @@ async def _reply(response: httpx.Response) -> NewReply | None:
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
-        if len(content) > _MOST_BYTES:
+        if len(content) > _MAX_BYTES:
             raise Undelivered("its reply is over the limit of 64 KiB of text", final=True)
     answer = None
     with suppress(ValueError, RecursionError):

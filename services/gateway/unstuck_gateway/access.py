@@ -15,21 +15,21 @@ from opentelemetry.trace import SpanKind
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.sdk.requests import conversation_id
 from unstuck.settings import Settings
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
 from unstuck.store.log.store import Log, Store
 from unstuck.store.redis.keys import Partition
 from unstuck.telemetry.traces import span
 from unstuck.text.wording import Wording
 
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+RouteHandler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 @dataclass(frozen=True)
 class Backend:
     store: Store
     feed: Feed
-    catalogs: Catalogs
+    catalogs: CatalogStore
     settings: Settings
     wording: Wording
 
@@ -57,10 +57,10 @@ class Caller:
 class Guarded(APIRoute):
     """A route that checks the key before it reads the body."""
 
-    def unguarded(self) -> Handler:
+    def unguarded(self) -> RouteHandler:
         return super().get_route_handler()
 
-    def get_route_handler(self) -> Handler:
+    def get_route_handler(self) -> RouteHandler:
         handle = self.unguarded()
 
         async def guarded(request: Request) -> Response:

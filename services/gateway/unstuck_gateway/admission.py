@@ -5,8 +5,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from unstuck.telemetry.metrics import REFUSED
 from unstuck_gateway.problems import problem
 
-MOST_REQUESTS = 4096
-MOST_BYTES = 256 * 2**20
+MAX_REQUESTS = 4096
+MAX_BYTES = 256 * 2**20
 _ALWAYS = ("/healthz", "/readyz", "/metrics")
 
 
@@ -15,7 +15,7 @@ class Admission:
         self._app, self._requests, self._bytes = app, 0, 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if (self._requests >= MOST_REQUESTS or self._bytes >= MOST_BYTES) and scope["path"] not in _ALWAYS:
+        if (self._requests >= MAX_REQUESTS or self._bytes >= MAX_BYTES) and scope["path"] not in _ALWAYS:
             REFUSED.labels("overload").inc()
             refusal = problem(429, "The server has too many requests in hand. Send this one again.", scope["path"])
             return await refusal(scope, receive, send)

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 from unstuck.errors import UnstuckError
 from unstuck.runtime.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
@@ -43,7 +43,7 @@ async def gateway(store: Store, wording: Wording, settings: Settings, listener: 
     # FastAPI's own telemetry records queries and errors, which hold people's names and words.
     quiet: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
     app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None, telemetry=quiet)
-    app.state.backend = Backend(store, feed, Catalogs(store.redis), settings, wording)
+    app.state.backend = Backend(store, feed, CatalogStore(store.redis), settings, wording)
     for module in (conversations, events, explanations, health, completions, inspector, page):
         app.include_router(module.router)
     problems.install(app)

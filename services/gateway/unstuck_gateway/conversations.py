@@ -14,11 +14,11 @@ from unstuck.contract.values.turns import Kind, Turn
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.sdk.requests import NewReply, NewTurn, conversation_id
 from unstuck.store.lifecycle.erase import erase, scrub
-from unstuck.store.log.intake import replied, submit
+from unstuck.store.log.intake import reply_event, submit
 from unstuck.store.log.listing import Listed, newest
 from unstuck.store.log.store import Change, Log
 from unstuck.store.redis.keys import Partition, conversation_of
-from unstuck_gateway.access import Backend, Guarded, Handler, caller_of
+from unstuck_gateway.access import Backend, Guarded, RouteHandler, caller_of
 from unstuck_gateway.waiting import wait_for
 
 router = APIRouter(prefix="/v1", route_class=Guarded)
@@ -56,7 +56,7 @@ _PENDING: dict[int | str, dict[str, Any]] = {202: {"model": Stored, "description
 class _TurnRoute(Guarded):
     """FastAPI's parsing is near a tenth of a turn's time, so it gets only the requests that need an error."""
 
-    def unguarded(self) -> Handler:
+    def unguarded(self) -> RouteHandler:
         in_full, waits = super().unguarded(), TypeAdapter[float](Wait)
 
         async def quickly(request: Request) -> Response:
@@ -79,7 +79,7 @@ async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wai
     caller = caller_of(request)
     start = ConversationStarted(owner=caller.name)
     log, number = await submit(
-        caller.backend.store, conversation_id(conversation), turn, start, anyones=caller.operator
+        caller.backend.store, conversation_id(conversation), turn, start, skip_owner_check=caller.operator
     )
     return await _result(caller.backend, log, number, wait)
 
@@ -153,7 +153,7 @@ async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[st
 
     def decide(log: Log) -> Change | None:
         try:
-            event = replied(caller.own(log), dispatch, reply)
+            event = reply_event(caller.own(log), dispatch, reply)
         except NotFound:
             raise NotFound("There is no dispatch with this id.") from None
         return Change([event]) if event else None

@@ -9,7 +9,7 @@ from unstuck_gatherer.masking import masked, without_private_keys
 
 BUDGET = 3400
 _LINE = 300
-_MOST_SHAPES = 50_000
+_MAX_SHAPES = 50_000
 _GRAVE = re.compile(
     r"error|fatal|panic|exception|traceback|critical|fail|denied|refused|timed? ?out|kill|oom|out of|no space|"
     r"cannot|can't|could not|unable|crash|abort|expired|exceeded|invalid|unreachable|deadlock|segfault|corrupt"
@@ -51,7 +51,7 @@ def _most_telling_first(lines: list[str], words: set[str]) -> Iterator[int]:
         key = _VARYING.sub("", lowered[:400])
         if shape := shapes.get(key):
             shape.last, shape.count = at, shape.count + 1
-        elif (weight := _weight(lowered, words)) > 1 or len(shapes) < _MOST_SHAPES:
+        elif (weight := _weight(lowered, words)) > 1 or len(shapes) < _MAX_SHAPES:
             shapes[key] = _Shape(at, weight)
     ranked = sorted(shapes.values(), key=lambda shape: (-shape.weight, shape.count, -shape.last))
     alarms = [shape.last for shape in ranked if shape.weight > 1]

@@ -12,8 +12,8 @@ from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
 from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
 
-MOST_BYTES = 32 * 2**20
-_MOST_LISTED = 2000
+MAX_BYTES = 32 * 2**20
+_MAX_LISTED = 2000
 _PACKED = (".gz", ".zip", ".xz", ".bz2", ".zst", ".png", ".jpg", ".pdf", ".db")
 
 
@@ -46,12 +46,12 @@ class Folders:
         try:
             with open(self._opened(path), "rb") as file:  # noqa: PTH123 - it is a descriptor
                 skipped, deadline = 0, time.monotonic() + SECONDS
-                start = os.fstat(file.fileno()).st_size - MOST_BYTES
+                start = os.fstat(file.fileno()).st_size - MAX_BYTES
                 while file.tell() < start and (chunk := file.read(min(2**20, start - file.tell()))):
                     skipped += chunk.count(b"\n")
                     if time.monotonic() > deadline:
                         raise Unreadable(Refusal.TOO_SLOW)
-                raw = file.read(MOST_BYTES)
+                raw = file.read(MAX_BYTES)
         except OSError:
             raise Unreadable(Refusal.NOT_FOUND) from None
         # A line that was cut may have lost the label that marks its secret.
@@ -59,7 +59,7 @@ class Folders:
 
     def worth_offering(self, folders: Sequence[Path], said: str) -> list[Path]:
         """The files whose names the person's words touch first, and then the newest."""
-        found = dict(islice((each for folder in folders for each in _files(folder)), _MOST_LISTED))
+        found = dict(islice((each for folder in folders for each in _files(folder)), _MAX_LISTED))
         return sorted(found, key=lambda path: (path.stem.casefold() not in said.casefold(), -found[path]))
 
     def _opened(self, path: Path) -> int:
@@ -81,7 +81,7 @@ class Folders:
 
 
 def _files(folder: Path) -> Iterator[tuple[Path, float]]:
-    for parent, folders, names in islice(os.walk(folder), _MOST_LISTED):
+    for parent, folders, names in islice(os.walk(folder), _MAX_LISTED):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for name in names:
             with suppress(OSError):

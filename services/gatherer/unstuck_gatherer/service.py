@@ -23,7 +23,7 @@ from unstuck_gatherer.masking import masked
 from unstuck_gatherer.reads import Content, Unreadable
 from unstuck_gatherer.web import Web
 
-MOST_FILES = 5
+MAX_FILES = 5
 _URL = re.compile(r"(?i)[a-z][a-z0-9+.-]*://")
 _SURELY_A_SOURCE = re.compile(r"(?i)^(?:/|~/|\.\.?/)|://|\.(?:log|txt)$")
 """Anything else, such as `node.js` or `and/or`, may be only a word, and goes unmentioned if it cannot be read."""
@@ -70,17 +70,21 @@ class Gatherer(Service):
         )
 
     async def _gather(self, log: Log, move: Gather) -> Log:
-        state, seat = log.state, log.state.seat(move.person)
-        assert seat.underway
-        read = seat.underway.read
+        state, participant = log.state, log.state.participant(move.person)
+        assert participant.pending
+        read = participant.pending.read
         said = " ".join(state.turns[turn].text for turn in move.answers)
         haul = _Haul(said, move.answers[-1], set() if read.reading.changed else set(state.reads))
         attached = {name for turn in state.received.values() for name in turn.attachments}
-        wanted = [written for written in seat.pointed_at if written not in attached]
+        wanted = [written for written in participant.pointed_at if written not in attached]
         if read.reading.changed and not wanted:
             theirs = (locator for locator, turn in state.reads.items() if state.turns[turn].author == move.person)
-            wanted = [locator for locator in theirs if not locator.startswith(EARLIER)][-MOST_FILES:]
-        admitted = seat.run.shown.offer if seat.run and isinstance(read.step, Redraw) and read.step.admits else Offer()
+            wanted = [locator for locator in theirs if not locator.startswith(EARLIER)][-MAX_FILES:]
+        admitted = (
+            participant.run.shown.offer
+            if participant.run and isinstance(read.step, Redraw) and read.step.admits
+            else Offer()
+        )
         for written in (*wanted, *admitted.files):
             try:
                 await self._read(haul, written)
@@ -121,15 +125,17 @@ class Gatherer(Service):
 
     async def _offer(self, log: Log, move: Gather, haul: _Haul, admitted: Offer) -> Offer:
         """A new run looks for what could be read. Later passes offer what is left, or a folder that was pointed at."""
-        seat = log.state.seat(move.person)
-        opens = seat.underway is not None and isinstance(seat.underway.read.step, Open)
-        files = list(seat.offer.files)
+        participant = log.state.participant(move.person)
+        opens = participant.pending is not None and isinstance(participant.pending.read.step, Open)
+        files = list(participant.offer.files)
         if folders := haul.folders or (self._folders.roots if opens else []):
             files = list(map(str, await asyncio.to_thread(self._folders.worth_offering, folders, haul.said)))
-        conversations = await history.earlier(self.store, log, move.person) if opens else seat.offer.conversations
+        conversations = (
+            await history.earlier(self.store, log, move.person) if opens else participant.offer.conversations
+        )
         gone = {*log.state.reads, *haul.known, *admitted.files, *(EARLIER + each for each in admitted.conversations)}
         return Offer(
-            files=tuple(each for each in files if each not in gone)[:MOST_FILES],
+            files=tuple(each for each in files if each not in gone)[:MAX_FILES],
             conversations=tuple(each for each in conversations if EARLIER + each not in gone),
         )
 

@@ -15,9 +15,9 @@ from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
 from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
 
-MOST_BYTES = 8 * 2**20
-_MOST_HTML = 2**20
-_MOST_REDIRECTS = 3
+MAX_BYTES = 8 * 2**20
+_MAX_HTML = 2**20
+_MAX_REDIRECTS = 3
 _PORTS = {"http": 80, "https": 443}
 _UNSEEN = {"script", "style", "template", "svg", "noscript"}
 _INLINE = {"a", "b", "code", "em", "i", "small", "span", "strong", "time", "u"}
@@ -37,7 +37,7 @@ class Web:
             raise Unreadable(Refusal.NOT_FOUND) from None
 
     async def _followed(self, url: httpx.URL) -> Content:
-        for _ in range(_MOST_REDIRECTS + 1):
+        for _ in range(_MAX_REDIRECTS + 1):
             port = url.port or _PORTS.get(url.scheme)
             if (
                 url.scheme not in _PORTS
@@ -60,15 +60,15 @@ async def _content(response: httpx.Response) -> Content:
     raw = bytearray()
     async for chunk in response.aiter_raw():
         raw += chunk
-        if len(raw) >= MOST_BYTES:
+        if len(raw) >= MAX_BYTES:
             break
     zipped = response.headers.get("content-encoding") == "gzip"
-    body = zlib.decompressobj(31).decompress(raw, MOST_BYTES) if zipped else bytes(raw[:MOST_BYTES])
+    body = zlib.decompressobj(31).decompress(raw, MAX_BYTES) if zipped else bytes(raw[:MAX_BYTES])
     with suppress(LookupError, ValueError):
         body = body.decode(response.charset_encoding or "utf-8").encode()
     text = await asyncio.to_thread(as_text, body)
     is_page = "html" in response.headers.get("content-type", "")
-    return Content(await asyncio.to_thread(_page_text, text[:_MOST_HTML]) if is_page else text)
+    return Content(await asyncio.to_thread(_page_text, text[:_MAX_HTML]) if is_page else text)
 
 
 class _Page(HTMLParser):

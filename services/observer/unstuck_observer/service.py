@@ -12,8 +12,8 @@ from redis.exceptions import RedisError
 from unstuck.runtime.presence import present
 from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
-from unstuck.store.audit import Audit, Row, head_of
-from unstuck.store.log.entries import Entry
+from unstuck.store.audit import Audit, AuditRow, head_of
+from unstuck.store.log.entries import StoredEvent
 from unstuck.store.log.feed import Feed
 from unstuck.store.log.listing import since
 from unstuck.store.log.store import Store
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 30
 _KEPT = 256
-_MOST_DUE = 10_000
+_MAX_DUE = 10_000
 
 
 class Observer:
@@ -33,7 +33,7 @@ class Observer:
         self._store, self._declared, self._audit = store, settings.observe, Audit(store, settings.audit_key)
         self._due: dict[str, None] = {}
         self._woken = asyncio.Event()
-        self._kept: OrderedDict[str, tuple[str, Entry | None, Moment]] = OrderedDict()
+        self._kept: OrderedDict[str, tuple[str, StoredEvent | None, Moment]] = OrderedDict()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -50,7 +50,7 @@ class Observer:
                         await self._sweep()
 
     def _notice(self, conversation: str, _last: str) -> None:
-        if len(self._due) < _MOST_DUE:  # the sweep finds the rest
+        if len(self._due) < _MAX_DUE:  # the sweep finds the rest
             self._due[conversation] = None
             self._woken.set()
 
@@ -96,7 +96,7 @@ class Observer:
         current, entries, follows = await self._store.page(conversation, incarnation, after, last, 100)
         if not follows:
             read, moment = None, Moment(conversation)
-        new, rows = [entry for entry in entries if entry.position > observed], list[Row]()
+        new, rows = [entry for entry in entries if entry.position > observed], list[AuditRow]()
         for entry in entries:
             if event := entry.event():
                 moment.advance(event)

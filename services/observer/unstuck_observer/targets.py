@@ -10,9 +10,9 @@ from unstuck.contract.state import State
 from unstuck.contract.values.readings import Judgment
 from unstuck.contract.values.turns import Author
 from unstuck.investigation.cycle import cycle
-from unstuck.settings import Observe
-from unstuck.store.audit import Row
-from unstuck.store.log.entries import Entry
+from unstuck.settings import ObserveSettings
+from unstuck.store.audit import AuditRow
+from unstuck.store.log.entries import StoredEvent
 
 _STEPS: Mapping[type[e.Event], str] = {
     e.TurnRead: "read",
@@ -45,7 +45,7 @@ class Moment:
         return self.event.person if isinstance(self.event, e.Answering) else None
 
 
-def rows_at(moment: Moment, entry: Entry, declared: Sequence[Observe]) -> Iterator[Row]:
+def rows_at(moment: Moment, entry: StoredEvent, declared: Sequence[ObserveSettings]) -> Iterator[AuditRow]:
     for each in declared:
         if _is_due(each, moment.event):
             try:
@@ -54,10 +54,12 @@ def rows_at(moment: Moment, entry: Entry, declared: Sequence[Observe]) -> Iterat
             except Exception as error:
                 kind, seen = "Failure", {"error": type(error).__name__}
             where = {"turn": entry.turn, "position": entry.position, "at": entry.at}
-            yield Row(target=each.target, step=_STEPS.get(type(moment.event)), type=kind, observation=seen, **where)
+            yield AuditRow(
+                target=each.target, step=_STEPS.get(type(moment.event)), type=kind, observation=seen, **where
+            )
 
 
-def _is_due(declared: Observe, event: e.Event) -> bool:
+def _is_due(declared: ObserveSettings, event: e.Event) -> bool:
     if step := declared.step or (declared.target.endswith(".output") and declared.target.removesuffix(".output")):
         return _STEPS.get(type(event)) == step
     match declared.target:
@@ -81,7 +83,7 @@ def _output(step: str) -> Callable[[Moment], Any]:
 
 
 def _confidence(now: Moment) -> dict[str, Any]:
-    assessment = cycle(now.state.seat(now.person).exchanges, now.state.turns).assessment
+    assessment = cycle(now.state.participant(now.person).exchanges, now.state.turns).assessment
     judgment = _judgment(now.event)
     found = {name: {"value": it.value, "confidence": it.confidence} for name, it in assessment.findings.items()}
     return {"confidence": assessment.confidence, "stood_in": bool(judgment and judgment.stands_in_for), **found}
@@ -113,8 +115,8 @@ def _tokens(now: Moment) -> dict[str, Any]:
 def _catalog(now: Moment) -> str | None:
     if isinstance(now.event, e.SkillDispatched):
         return now.event.catalog
-    seat = now.state.seat(now.person)
-    return seat.underway.catalog if seat.underway else seat.run.catalog if seat.run else None
+    participant = now.state.participant(now.person)
+    return participant.pending.catalog if participant.pending else participant.run.catalog if participant.run else None
 
 
 def _context(now: Moment) -> dict[str, Any] | None:

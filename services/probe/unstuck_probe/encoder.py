@@ -16,8 +16,8 @@ Vectors = NDArray[np.float32]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
-MOST_TOKENS = 128
-_MOST_CHARACTERS = 16 * MOST_TOKENS
+MAX_TOKENS = 128
+_MAX_CHARACTERS = 16 * MAX_TOKENS
 
 _HUB = HubModel(MODEL)
 _loading = threading.Lock()
@@ -41,7 +41,7 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(model, single_threaded(), ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a narrower base class.
             raise _HUB.damaged(error) from error
-        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.no_padding()
         self.vocabulary: dict[str, int] = self._tokenizer.get_vocab()
 
@@ -50,7 +50,7 @@ class Encoder:
         return np.array([self.read(text).vector for text in texts], dtype=np.float32).reshape(-1, WIDTH)
 
     def read(self, text: str) -> Encoding:
-        pieces = self._tokenizer.encode(text[:_MOST_CHARACTERS].encode(errors="replace").decode())
+        pieces = self._tokenizer.encode(text[:_MAX_CHARACTERS].encode(errors="replace").decode())
         ids = np.array([pieces.ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, feed)[0][0]

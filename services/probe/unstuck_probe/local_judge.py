@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from unstuck.contract.values.judge_input import Scene
-from unstuck.contract.values.readings import Drawing, Judgment, Reading
+from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.readings import Drawing, Judgment, TurnReading
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.turns import Origin
 from unstuck.text.wording import Wording
@@ -28,20 +28,20 @@ class LocalJudge:
     async def prepare(self, catalog: Catalog) -> None:
         await asyncio.to_thread(self.drawer.prepare, catalog)
 
-    async def read(self, scene: Scene) -> tuple[Reading, Judgment]:
-        return await _judged(self.reader.read, scene)
+    async def read(self, judge_input: JudgeInput) -> tuple[TurnReading, Judgment]:
+        return await _judged(self.reader.read, judge_input)
 
-    async def draw(self, scene: Scene) -> tuple[Drawing, Judgment]:
-        return await _judged(self.drawer.draw, scene)
+    async def draw(self, judge_input: JudgeInput) -> tuple[Drawing, Judgment]:
+        return await _judged(self.drawer.draw, judge_input)
 
-    async def read_invocation(self, scene: Scene) -> Reading:
-        return await asyncio.to_thread(self.reader.read_invocation, scene)
+    async def read_invocation(self, judge_input: JudgeInput) -> TurnReading:
+        return await asyncio.to_thread(self.reader.read_invocation, judge_input)
 
-    async def answer(self, scene: Scene) -> None:
+    async def answer(self, judge_input: JudgeInput) -> None:
         return None
 
-    def understands(self, scene: Scene) -> bool:
-        return is_english(turn.text for turn in scene.turns[-20:] if turn.origin is Origin.PERSON)
+    def understands(self, judge_input: JudgeInput) -> bool:
+        return is_english(turn.text for turn in judge_input.turns[-20:] if turn.origin is Origin.PERSON)
 
 
 def is_english(texts: Iterable[str], share: float = _ENGLISH) -> bool:
@@ -50,7 +50,7 @@ def is_english(texts: Iterable[str], share: float = _ENGLISH) -> bool:
     return sum(word in shared_encoder().vocabulary for word in words) >= share * len(words)
 
 
-async def _judged(judge: Callable[[Scene], T], scene: Scene) -> tuple[T, Judgment]:
+async def _judged(judge: Callable[[JudgeInput], T], judge_input: JudgeInput) -> tuple[T, Judgment]:
     start = time.perf_counter()
-    proposal = await asyncio.to_thread(judge, scene)
+    proposal = await asyncio.to_thread(judge, judge_input)
     return proposal, Judgment(judge="local", seconds=round(time.perf_counter() - start, 4))

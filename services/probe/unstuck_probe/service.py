@@ -15,7 +15,7 @@ from unstuck.contract.rules.commands import command, invokes_probe, named_skill
 from unstuck.contract.rules.decide import decide
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.values.readings import Judgment, Reading
+from unstuck.contract.values.readings import Judgment, TurnReading
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import EDITION, Keep, Open, Recognize, Rules
 from unstuck.contract.values.turns import Origin
@@ -23,13 +23,13 @@ from unstuck.errors import Unavailable
 from unstuck.runtime.service import Service
 from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis.keys import NEXT_CATALOG, new_dispatch_id
 from unstuck.text.wording import Wording
 from unstuck_probe.judge import Judge, JudgeFailed
 from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
-from unstuck_probe.render.renderer import Voice
+from unstuck_probe.render.renderer import RoundRenderer
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Probe(Service):
             random.shuffle if seed is None else lambda slots: random.Random(seed).shuffle(slots)
         )
         self._settings, self._judge = settings, judge
-        self._voice, self._catalogs = Voice(wording), Catalogs(store.redis)
+        self._renderer, self._catalogs = RoundRenderer(wording), CatalogStore(store.redis)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -66,9 +66,9 @@ class Probe(Service):
             )
 
     async def _read(self, log: Log, move: Read, restarts: int | None = None) -> Log:
-        before = log.state.seat(move.person)
+        before = log.state.participant(move.person)
         if restarts is None:
-            restarts = before.underway.read.restarts + 1 if before.underway else 0
+            restarts = before.pending.read.restarts + 1 if before.pending else 0
         reading, judgment, rules, current = await self._judged(log.state, move)
         committed = False
 
@@ -79,7 +79,7 @@ class Probe(Service):
                 return None
             step = decide(Utterance(now.state, move.person, move.answers, reading, rules))
             if not may_commit(
-                before, now.state.seat(move.person), restarts=restarts, closes=isinstance(step, Recognize)
+                before, now.state.participant(move.person), restarts=restarts, closes=isinstance(step, Recognize)
             ):
                 return None
             committed = True
@@ -95,18 +95,18 @@ class Probe(Service):
                 may_offer=isinstance(step, Open)
                 and (bool(self._settings.gather.roots) or now.state.private_to(move.person)),
             )
-            return Change(after_reading(now.state, read, self._voice, new_dispatch_id(now.conversation), current))
+            return Change(after_reading(now.state, read, self._renderer, new_dispatch_id(now.conversation), current))
 
         after = await self.store.commit(log.conversation, commit, move)
         again = next((each for each in after.due if isinstance(each, Read) and each.lane == move.lane), None)
         return await self._read(after, again, restarts + 1) if again and not committed else after
 
-    async def _judged(self, state: State, move: Read) -> tuple[Reading, Judgment | None, Rules, str]:
+    async def _judged(self, state: State, move: Read) -> tuple[TurnReading, Judgment | None, Rules, str]:
         """The reading, who made it, the rules that bear on it, and the catalog that a passed turn would go by."""
-        turns, run = [state.turns[turn] for turn in move.answers], state.seat(move.person).run
+        turns, run = [state.turns[turn] for turn in move.answers], state.participant(move.person).run
         if invokes_probe(turns) or self._opens(state, move):
-            scene = state.scene(move.person, move.answers, _NO_SKILLS, new_run=True)
-            return await self._judge.read_invocation(scene), None, Rules(), ""
+            judge_input = state.judge_input(move.person, move.answers, _NO_SKILLS, new_run=True)
+            return await self._judge.read_invocation(judge_input), None, Rules(), ""
         current = await self._current_catalog()
         shown = [line.skill for line in run.round.lines if line.skill] if run else []
         names = [
@@ -125,8 +125,8 @@ class Probe(Service):
             ),
         )
         if names[-1]:
-            return Reading(), None, rules, current.version
-        return *await self._judge.read(state.scene(move.person, move.answers, catalog)), rules, current.version
+            return TurnReading(), None, rules, current.version
+        return *await self._judge.read(state.judge_input(move.person, move.answers, catalog)), rules, current.version
 
     def _opens(self, state: State, move: Read) -> bool:
         if self._settings.activation != "opening":
@@ -135,18 +135,22 @@ class Probe(Service):
         return first.turn in move.answers
 
     async def _respond(self, log: Log, move: Respond) -> Log:
-        underway = log.state.seat(move.person).underway
-        assert underway and underway.catalog
-        read, catalog = underway.read, await self._catalogs.version(underway.catalog)
-        scene = log.state.scene(move.person, move.answers, catalog, new_run=isinstance(read.step, Open))
+        pending = log.state.participant(move.person).pending
+        assert pending and pending.catalog
+        read, catalog = pending.read, await self._catalogs.version(pending.catalog)
+        judge_input = log.state.judge_input(move.person, move.answers, catalog, new_run=isinstance(read.step, Open))
         if isinstance(read.step, Open) and read.step.skill is not None:
-            return await self.commit(log, move, lambda now: Change([confirming_round(now, read, scene, self._voice)]))
+            return await self.commit(
+                log, move, lambda now: Change([confirming_round(now, read, judge_input, self._renderer)])
+            )
         if isinstance(read.step, Keep):
-            answer = await self._judge.answer(scene) if read.reading.asks_about else None
-            return await self.commit(log, move, lambda now: Change([kept_round(now, read, scene, self._voice, answer)]))
-        drawn = await self._judge.draw(scene)
+            answer = await self._judge.answer(judge_input) if read.reading.asks_about else None
+            return await self.commit(
+                log, move, lambda now: Change([kept_round(now, read, judge_input, self._renderer, answer)])
+            )
+        drawn = await self._judge.draw(judge_input)
         return await self.commit(
-            log, move, lambda now: Change([drawn_round(now, read, scene, drawn, self._voice, self._shuffle)])
+            log, move, lambda now: Change([drawn_round(now, read, judge_input, drawn, self._renderer, self._shuffle)])
         )
 
     async def _current_catalog(self) -> Catalog:

@@ -25,7 +25,7 @@ from unstuck.runtime.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings, SlackSettings
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_slack.listener import Listener
+from unstuck_slack.listener import SlackListener
 from unstuck_slack.poster import Poster
 from unstuck_slack.workspace import FAULTS, Workspace, cause_of
 
@@ -44,7 +44,7 @@ async def slack(store: Store, wording: Wording, settings: Settings) -> AsyncIter
         workspace = await Workspace.of(own, await stack.enter_async_context(session))
         poster = Poster(store, wording, workspace, await stack.enter_async_context(httpx.AsyncClient()))
         await stack.enter_async_context(poster.running())
-        listener = Listener(store, workspace, poster, own.channels)
+        listener = SlackListener(store, workspace, poster, own.channels)
         stack.push_async_callback(_cancel, listener.courtesies)
         app = _bolt(workspace, listener, own)
         if own.app_token:
@@ -55,7 +55,7 @@ async def slack(store: Store, wording: Wording, settings: Settings) -> AsyncIter
         yield
 
 
-def _bolt(workspace: Workspace, listener: Listener, settings: SlackSettings) -> AsyncApp:
+def _bolt(workspace: Workspace, listener: SlackListener, settings: SlackSettings) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         # Bolt's own check asks Slack on the first event, and acknowledges that event if the call fails.
         return AuthorizeResult(enterprise_id=None, team_id=workspace.team, bot_token=workspace.token)

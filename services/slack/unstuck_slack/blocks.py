@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 SECTION_LIMIT = 3000
-MOST_BLOCKS = 40
+MAX_BLOCKS = 40
 MESSAGE_LIMIT = 11_000
 """Slack refuses a message at about 13,000 characters in all."""
 
@@ -26,7 +26,7 @@ def messages(markdown: str, heading: str | None = None) -> list[dict[str, Any]]:
     paragraphs = [*filter(None, [heading]), *(_block(node) for node in Node(_MARKDOWN.parse(markdown)).children)]
     posts: list[list[str]] = [[]]
     for section in (piece for paragraph in paragraphs for piece in _sections(paragraph) if piece.strip()):
-        if len(posts[-1]) == MOST_BLOCKS or sum(map(len, posts[-1])) + len(section) > MESSAGE_LIMIT:
+        if len(posts[-1]) == MAX_BLOCKS or sum(map(len, posts[-1])) + len(section) > MESSAGE_LIMIT:
             posts.append([])
         posts[-1].append(section)
     return [_message(sections) for sections in posts if sections] or [_message([_literal(markdown[:400].strip())])]

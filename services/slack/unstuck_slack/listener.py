@@ -16,10 +16,10 @@ from unstuck.contract.state import State
 from unstuck.contract.values.turns import Kind, Origin
 from unstuck.errors import Erased
 from unstuck.sdk.requests import TEXT_LIMIT, Attachment, NewTurn
-from unstuck.store.log.intake import Arrival, check_owner, receiving, unerased
+from unstuck.store.log.intake import Arrival, change_for_arrivals, check_owner, without_erased
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.telemetry.traces import span
-from unstuck_slack.messages import Message, is_direct, plain
+from unstuck_slack.messages import SlackMessage, is_direct, plain
 from unstuck_slack.poster import Poster, thread_alias
 from unstuck_slack.workspace import FAULTS, Workspace, cause_of
 
@@ -29,10 +29,10 @@ PATIENCE = 1.2
 """Seconds for the one wait that a message may need: for a thread's history, or for our own post's receipt."""
 SLOW = 1.5
 """Seconds without a result, after which a message gets a sign of life."""
-_MOST_EARLIER = 200
+_MAX_EARLIER = 200
 
 
-class Listener:
+class SlackListener:
     def __init__(self, store: Store, workspace: Workspace, poster: Poster, channels: Sequence[str]) -> None:
         self._store, self._workspace, self._poster, self._channels = store, workspace, poster, channels
         self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -40,7 +40,7 @@ class Listener:
         """What is done after the acknowledgement, and may fail without loss."""
 
     async def event(self, event: Mapping[str, Any]) -> None:
-        message, deadline = Message.of(event, self._workspace.user), time.monotonic() + PATIENCE
+        message, deadline = SlackMessage.of(event, self._workspace.user), time.monotonic() + PATIENCE
         if message is None or self._is_ours(message):
             return
         # Once it has replies, a direct message names itself as its thread. It is still on the main line.
@@ -65,7 +65,9 @@ class Listener:
         """`/probe` has no message of its own, so in a channel the round that answers it begins the thread."""
         channel, trigger = command["channel_id"], command.get("trigger_id") or secrets.token_hex(8)
         text, direct = f"/probe {plain(command.get('text') or '')}".strip(), is_direct(channel)
-        message = Message(f"command:{trigger}", channel, "", None, command["user_id"], text, direct, True, False, {})
+        message = SlackMessage(
+            f"command:{trigger}", channel, "", None, command["user_id"], text, direct, True, False, {}
+        )
         address = Address(channel=channel)
         conversation = self._workspace.conversation(address)
         if not direct:
@@ -73,13 +75,13 @@ class Listener:
         await self._store_turn(await self._store.load(conversation), address, message, [])
         self._meanwhile(self._tell_if_refused(conversation, respond))
 
-    async def _store_turn(self, log: Log, address: Address, message: Message, earlier: list[Arrival]) -> None:
+    async def _store_turn(self, log: Log, address: Address, message: SlackMessage, earlier: list[Arrival]) -> None:
         start = ConversationStarted(owner=f"slack:{self._workspace.team}", shared=not message.direct, slack=address)
-        arrivals = await unerased(self._store, log.conversation, [*earlier, self._arrival(message, log.state)])
+        arrivals = await without_erased(self._store, log.conversation, [*earlier, self._arrival(message, log.state)])
 
         def decide(now: Log) -> Change | None:
             check_owner(now, start)
-            return receiving(self._store, now, arrivals, start)
+            return change_for_arrivals(self._store, now, arrivals, start)
 
         with suppress(Erased), span("receive slack"):
             stored = await self._store.commit(log.conversation, decide)
@@ -92,7 +94,7 @@ class Listener:
         task.add_done_callback(self.courtesies.discard)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())
 
-    def _arrival(self, message: Message, state: State | None) -> Arrival:
+    def _arrival(self, message: SlackMessage, state: State | None) -> Arrival:
         """Without a state, it is history."""
         origin = Origin.ASSISTANT if self._is_ours(message) else Origin.EXTERNAL if message.from_bot else Origin.PERSON
         # Slack allows 40,000 characters, which in some scripts is more than a turn holds.
@@ -108,7 +110,7 @@ class Listener:
         )
         return Arrival(message.id, turn, settled=state is None, fetch=message.files if state else None)
 
-    def _is_ours(self, message: Message) -> bool:
+    def _is_ours(self, message: SlackMessage) -> bool:
         return message.author in (self._workspace.user, self._workspace.bot)
 
     async def _log_at(self, address: Address, under_our_post: bool, deadline: float) -> Log:
@@ -134,17 +136,17 @@ class Listener:
             log = await self._store.load(log.conversation)
         return log
 
-    async def _earlier(self, message: Message, deadline: float) -> list[Arrival]:
+    async def _earlier(self, message: SlackMessage, deadline: float) -> list[Arrival]:
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
                 found = await self._workspace.client.conversations_replies(
-                    channel=message.channel, ts=message.thread or "", limit=_MOST_EARLIER
+                    channel=message.channel, ts=message.thread or "", limit=_MAX_EARLIER
                 )
         except FAULTS as error:
             logger.warning("A thread's earlier messages are left out: %s.", cause_of(error))
             return []
         listed: list[dict[str, Any]] = found.get("messages") or []
-        read = (Message.of({**each, "channel": message.channel}, self._workspace.user) for each in listed)
+        read = (SlackMessage.of({**each, "channel": message.channel}, self._workspace.user) for each in listed)
         return [self._arrival(each, None) for each in read if each and Decimal(each.ts) < Decimal(message.ts)]
 
     async def _tell_if_refused(self, conversation: str, respond: Callable[[str], Awaitable[object]]) -> None:
@@ -154,7 +156,7 @@ class Listener:
         if log.state.started and log.state.started.shared and [ts for _, ts in log.state.outbox.done] == [None]:
             await respond(self._poster.wording("slack.not_invited"))
 
-    async def _show_life(self, conversation: str, turn: int, message: Message) -> None:
+    async def _show_life(self, conversation: str, turn: int, message: SlackMessage) -> None:
         def answered(state: State) -> bool:
             return turn in state.results and not state.undelivered
 

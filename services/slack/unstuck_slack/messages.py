@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from unstuck.sdk.requests import MOST_ATTACHMENTS
+from unstuck.sdk.requests import MAX_ATTACHMENTS
 
 _SAID = {None, "file_share", "thread_broadcast", "bot_message", "me_message"}
 _MARKUP = re.compile(r"<([@#!]|[a-z][a-z0-9+.-]*:)([^<>|]*)(?:\|([^<>]*))?>")
@@ -13,7 +13,7 @@ _PROBE = re.compile(r"(?i)/?probe(?:[:,.!?]*(?:\s+|$))|$")
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class SlackMessage:
     id: str
     """The same for every retry and event type of one message, and new for each edit."""
     channel: str
@@ -89,7 +89,7 @@ def _files(listed: Any) -> dict[str, str]:
     files: dict[str, str] = {}
     for number, each in enumerate(listed, 1):
         name = plain(each.get("name") or each.get("title") or "file")[:200]
-        unreadable = each.get("mimetype", "").startswith(("image/", "video/", "audio/")) or number > MOST_ATTACHMENTS
+        unreadable = each.get("mimetype", "").startswith(("image/", "video/", "audio/")) or number > MAX_ATTACHMENTS
         url = "" if unreadable else each.get("url_private_download") or each.get("url_private") or ""
         files[f"{name} ({number})" if name in files else name] = url
     return files

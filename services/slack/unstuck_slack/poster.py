@@ -8,7 +8,7 @@ import httpx
 from unstuck.contract.events import Address, AttachmentsFetched, Posted
 from unstuck.contract.moves import Fetch, Move, Post
 from unstuck.contract.state import State
-from unstuck.runtime.dead_letters import given_up
+from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
 from unstuck.store.log.intake import ATTACHMENTS
 from unstuck.store.log.store import Change, Log, Store
@@ -16,7 +16,7 @@ from unstuck.text.wording import Wording
 from unstuck_slack.blocks import messages
 from unstuck_slack.downloads import download
 from unstuck_slack.texts import text_of
-from unstuck_slack.workspace import Refused, Workspace
+from unstuck_slack.workspace import SlackRefused, Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -36,9 +36,9 @@ class Poster(Service):
             return await self._fetch(log, move)
         try:
             receipt = await self._post(log)
-        except Refused as refusal:
+        except SlackRefused as refusal:
             logger.warning("A post to Slack is now a dead letter: %s.", refusal)
-            parked = given_up(self.store, log, move, f"Slack answered {refusal}", self.wording)
+            parked = dead_letter_change(self.store, log, move, f"Slack answered {refusal}", self.wording)
             return await self.commit(log, move, lambda _: parked)
         return await self.commit(log, move, lambda _: Change([Posted(receipt=receipt)]))
 

@@ -9,11 +9,11 @@ from unstuck.contract.values.turns import Kind, Origin
 from unstuck.text.markdown import code, inline
 from unstuck.text.wording import Wording
 
-Link = Callable[[str], str]
+Permalink = Callable[[str], str]
 """From a message's `ts` to its address."""
 
 
-def text_of(state: State, item: Outgoing, say: Wording, link: Link) -> str | None:
+def text_of(state: State, item: Outgoing, say: Wording, link: Permalink) -> str | None:
     match item.kind:
         case "missed":
             return say("notice.missed", files=", ".join(f"`{code(name)}`" for name in item.names))
@@ -28,7 +28,7 @@ def text_of(state: State, item: Outgoing, say: Wording, link: Link) -> str | Non
     return _linked(turn.text, found, state, say, link) if found else turn.text
 
 
-def _linked(text: str, shown: Round, state: State, say: Wording, link: Link) -> str:
+def _linked(text: str, shown: Round, state: State, say: Wording, link: Permalink) -> str:
     """Each quote leads to its message, which also says who wrote it better than a Slack id does."""
     done = ""
     for ground in (ground for line in shown.lines for ground in line.grounds):

@@ -21,7 +21,7 @@ _PASSING = {"ratelimited", "rate_limited", "internal_error", "fatal_error", "ser
 _LONGEST_PAUSE = 30.0
 
 
-class Refused(Exception):
+class SlackRefused(Exception):
     """Slack will give the same answer however often it is asked."""
 
 
@@ -70,7 +70,7 @@ class Workspace:
                         "retry-after", ""
                     )
                     if not (asked or cause in _PASSING or cause.startswith("HTTP")):
-                        raise Refused(cause) from None
+                        raise SlackRefused(cause) from None
                 logger.warning("Slack did not take a post (%s). Trying again.", cause)
                 await asyncio.sleep(int(asked) if asked.isdecimal() else pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)

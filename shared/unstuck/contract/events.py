@@ -3,7 +3,7 @@
 from typing import Any
 
 from unstuck.contract.values.gathering import Offer, Unread
-from unstuck.contract.values.readings import Contrary, Draft, Drawing, Judgment, Reading
+from unstuck.contract.values.readings import Contrary, DraftLine, Drawing, Judgment, TurnReading
 from unstuck.contract.values.rounds import Ground, Recognition, Round
 from unstuck.contract.values.steps import Rules, Step
 from unstuck.contract.values.turns import Author, Origin, Value
@@ -72,7 +72,7 @@ class AttachmentsRead(Event):
 
 
 class TurnRead(Answering):
-    reading: Reading
+    reading: TurnReading
     judgment: Judgment | None = None
     """None where the words alone decide, as with `/probe`."""
     rules: Rules = Rules()
@@ -101,7 +101,7 @@ class Raised(Value):
 
 
 class Dropped(Value):
-    line: Draft
+    line: DraftLine
     reason: str
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from unstuck.contract import events as e
 from unstuck.contract.rules.consent import decline_stands
-from unstuck.contract.state import Delivery, Exchange, Run, State, Underway
-from unstuck.contract.values.gathering import MOST_POINTERS
-from unstuck.contract.values.judge_input import Standing
+from unstuck.contract.state import Delivery, Exchange, PendingRound, Run, State
+from unstuck.contract.values.gathering import MAX_POINTERS
+from unstuck.contract.values.judge_input import RoundStanding
 from unstuck.contract.values.results import Dispatched, Outcome, Result
 from unstuck.contract.values.steps import Keep, Open, Step, Why
 from unstuck.contract.values.turns import Author, Kind, Origin, Turn
@@ -41,16 +41,16 @@ def _changed(state: State, event: e.Event) -> State:
             return state._replace(unread=tuple(turn for turn in state.unread if turn != event.of_turn))
         case e.TurnRead():
             return _read(state, event)
-        case e.GatheringFinished() if underway := state.seat(event.person).underway:
-            return _seated(state, event.person, underway=replace(underway, gathered=event), pointed_at=())
-        case e.CatalogPinned() if underway := state.seat(event.person).underway:
-            return _seated(state, event.person, underway=replace(underway, catalog=event.version))
+        case e.GatheringFinished() if pending := state.participant(event.person).pending:
+            return _with_participant(state, event.person, pending=replace(pending, gathered=event), pointed_at=())
+        case e.CatalogPinned() if pending := state.participant(event.person).pending:
+            return _with_participant(state, event.person, pending=replace(pending, catalog=event.version))
         case e.RoundShown():
             return _shown(_said(state, Kind.ROUND, event.text), event)
         case e.SituationRecognized():
             state = _said(state, Kind.TRACE, event.text)
             state = _settled(state, event, Outcome.RECOGNIZED, text=event.text, recognition=event.recognition)
-            return _seated(state, event.person, run=None, asking=None, since=event.turn + 1)
+            return _with_participant(state, event.person, run=None, asking=None, since=event.turn + 1)
         case e.TurnPassed():
             return _passed(_settled(state, event, Outcome.PASSED), event)
         case e.TurnNoted():
@@ -90,52 +90,56 @@ def _received(state: State, event: e.TurnReceived) -> State:
         unfetched=(*state.unfetched, event.turn) if event.fetch else state.unfetched,
     )
     if event.origin is Origin.PERSON:
-        return _seated(state, event.author, waiting=(*state.seat(event.author).waiting, event.turn))
+        return _with_participant(state, event.author, waiting=(*state.participant(event.author).waiting, event.turn))
     return state._replace(results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
 
 
 def _read(state: State, event: e.TurnRead) -> State:
-    seat = state.seat(event.person)
-    catalog = seat.run.catalog if seat.run and not isinstance(event.step, Open) else None
+    participant = state.participant(event.person)
+    catalog = participant.run.catalog if participant.run and not isinstance(event.step, Open) else None
     # Whatever a judge says, only what stands in the person's own turns has been pointed at.
     theirs = (each for each in event.reading.points_at if any(state.turns[turn].says(each) for turn in event.answers))
-    pointed_at = tuple(dict.fromkeys((*seat.pointed_at, *theirs)))[-MOST_POINTERS:]
-    run = seat.run and replace(seat.run, declined=decline_stands(seat.run, event.reading, event.step))
-    return _seated(state, event.person, run=run, underway=Underway(event, catalog), pointed_at=pointed_at)
+    pointed_at = tuple(dict.fromkeys((*participant.pointed_at, *theirs)))[-MAX_POINTERS:]
+    run = participant.run and replace(
+        participant.run, declined=decline_stands(participant.run, event.reading, event.step)
+    )
+    return _with_participant(state, event.person, run=run, pending=PendingRound(event, catalog), pointed_at=pointed_at)
 
 
 def _retried(state: State, event: e.TurnsRetried) -> State:
     state = state._replace(unread=(*state.unread, *event.answers)) if event.attachments else state
     theirs = {turn for turn in event.answers if state.turns[turn].origin is Origin.PERSON}
     state = state._replace(results={turn: result for turn, result in state.results.items() if turn not in theirs})
-    return _seated(state, event.person, waiting=tuple(sorted(theirs.union(state.seat(event.person).waiting))))
+    return _with_participant(
+        state, event.person, waiting=tuple(sorted(theirs.union(state.participant(event.person).waiting)))
+    )
 
 
 def _shown(state: State, event: e.RoundShown) -> State:
-    seat = state.seat(event.person)
-    assert seat.underway and seat.underway.catalog, "a round follows its reading and its pin"
-    step, reading = seat.underway.read.step, seat.underway.read.reading
-    asked = step.asked if isinstance(step, Open) else bool(seat.run and seat.run.asked) or reading.reopens
+    participant = state.participant(event.person)
+    assert participant.pending and participant.pending.catalog, "a round follows its reading and its pin"
+    step, reading = participant.pending.read.step, participant.pending.read.reading
+    asked = step.asked if isinstance(step, Open) else bool(participant.run and participant.run.asked) or reading.reopens
     only_about_lines = isinstance(step, Keep) or not (isinstance(step, Open) or reading.adds)
-    before = seat.run.objections if seat.run and not isinstance(step, Open) else ()
+    before = participant.run.objections if participant.run and not isinstance(step, Open) else ()
     new = event.raised[-1:] if isinstance(step, Keep) and step.objection else ()
     raised = ((None if it.line is None else event.round.lines[it.line], it) for it in new)
     run = Run(
-        seat.underway.catalog,
+        participant.pending.catalog,
         asked,
         event,
-        set_aside=seat.set_aside,
-        offer=seat.offer,
+        set_aside=participant.set_aside,
+        offer=participant.offer,
         question=_question(step),
-        declined=seat.declined,
+        declined=participant.declined,
         objections=(*before, *raised),
     )
-    return _seated(
+    return _with_participant(
         _settled(state, event, Outcome.ROUND, text=event.text, round=event.round),
         event.person,
         run=run,
         asking=None,
-        about_lines=seat.about_lines.union(event.answers) if only_about_lines else seat.about_lines,
+        about_lines=participant.about_lines.union(event.answers) if only_about_lines else participant.about_lines,
     )
 
 
@@ -146,10 +150,10 @@ def _question(step: Step) -> Keep | None:
 
 
 def _passed(state: State, event: e.TurnPassed) -> State:
-    run = state.seat(event.person).run
+    run = state.participant(event.person).run
     survives = run is not None and run.asked and not event.stops
-    state = _drifted(state, event.person, Standing.DIGRESSED if survives else Standing.DORMANT)
-    return _seated(state, event.person, asking=None) if event.stops else state
+    state = _drifted(state, event.person, RoundStanding.DIGRESSED if survives else RoundStanding.DORMANT)
+    return _with_participant(state, event.person, asking=None) if event.stops else state
 
 
 def _dispatched(state: State, event: e.SkillDispatched) -> State:
@@ -165,7 +169,7 @@ def _replied(state: State, event: e.SkillReplied) -> State:
     state = _said(state, Kind.REPLY, event.text, author=skill, dispatch_id=event.dispatch)
     state = _delivery(state, event.dispatch, replies=delivery.replies | {event.id})
     if event.more:
-        return _seated(_drifted(state, person, Standing.DORMANT), person, asking=skill)
+        return _with_participant(_drifted(state, person, RoundStanding.DORMANT), person, asking=skill)
     return _released(state, event.dispatch)
 
 
@@ -178,21 +182,25 @@ def _erased(state: State, event: e.WordsErased) -> State:
     for dispatch, delivery in state.deliveries.items():
         if delivery.dispatched.person == event.person:
             state = _delivery(state, dispatch, erased=True)
-    return state._replace(seats={person: seat for person, seat in state.seats.items() if person != event.person})
+    return state._replace(
+        participants={
+            person: participant for person, participant in state.participants.items() if person != event.person
+        }
+    )
 
 
 def _released(state: State, dispatch: str) -> State:
     dispatched = state.deliveries[dispatch].dispatched
-    if state.seat(dispatched.person).asking != dispatched.skill:
+    if state.participant(dispatched.person).asking != dispatched.skill:
         return state
-    return _seated(state, dispatched.person, asking=None)
+    return _with_participant(state, dispatched.person, asking=None)
 
 
-def _drifted(state: State, person: Author, standing: Standing) -> State:
-    run = state.seat(person).run
-    if run is None or run.standing is Standing.DORMANT:
+def _drifted(state: State, person: Author, standing: RoundStanding) -> State:
+    run = state.participant(person).run
+    if run is None or run.standing is RoundStanding.DORMANT:
         return state
-    return _seated(state, person, run=replace(run, standing=standing))
+    return _with_participant(state, person, run=replace(run, standing=standing))
 
 
 def _delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any) -> State:
@@ -205,15 +213,15 @@ def _delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any)
 
 def _settled(state: State, event: e.Answering, outcome: Outcome, **fields: Any) -> State:
     result = Result(turn=event.answers[-1], outcome=outcome, **fields)
-    waiting = tuple(turn for turn in state.seat(event.person).waiting if turn not in event.answers)
+    waiting = tuple(turn for turn in state.participant(event.person).waiting if turn not in event.answers)
     state = state._replace(results={**state.results, **dict.fromkeys(event.answers, result)})
-    seat = state.seat(event.person)
-    exchanges = seat.exchanges
-    if seat.underway and (
-        isinstance(event, e.RoundShown) or (seat.run and isinstance(event, e.SituationRecognized | e.TurnPassed))
+    participant = state.participant(event.person)
+    exchanges = participant.exchanges
+    if participant.pending and (
+        isinstance(event, e.RoundShown) or (participant.run and isinstance(event, e.SituationRecognized | e.TurnPassed))
     ):
-        exchanges = seat.exchanges_with(Exchange(seat.underway.read, event))
-    return _seated(state, event.person, waiting=waiting, underway=None, exchanges=exchanges)
+        exchanges = participant.exchanges_with(Exchange(participant.pending.read, event))
+    return _with_participant(state, event.person, waiting=waiting, pending=None, exchanges=exchanges)
 
 
 def _amended(state: State, event: e.Answering, **fields: Any) -> State:
@@ -226,5 +234,5 @@ def _said(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT
     return state._replace(turns=(*state.turns, turn))
 
 
-def _seated(state: State, person: Author, **changes: Any) -> State:
-    return state._replace(seats={**state.seats, person: state.seat(person)._replace(**changes)})
+def _with_participant(state: State, person: Author, **changes: Any) -> State:
+    return state._replace(participants={**state.participants, person: state.participant(person)._replace(**changes)})

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from unstuck.contract.state import Seat, State
+from unstuck.contract.state import ParticipantState, State
 from unstuck.contract.values.turns import Author
 
-MOST_RESTARTS = 2
+MAX_RESTARTS = 2
 """How often a newer turn may void a judgment before a round is committed anyway."""
 
 
@@ -76,29 +76,29 @@ def moves(state: State) -> list[Move]:
     due: list[Move] = [Fetch(turn) if turn in state.unfetched else ReadAttachments(turn) for turn in state.unread]
     if state.outbox.due:
         due.append(Post(len(state.outbox.done)))
-    for person, seat in state.seats.items():
-        move = _move_for(person, seat)
+    for person, participant in state.participants.items():
+        move = _move_for(person, participant)
         if move and not (isinstance(move, Read) and set(state.unread) & set(move.answers)):
             due.append(move)
     oldest = {state.deliveries[each].dispatched.skill: each for each in reversed(state.undelivered)}
     return due + [Deliver(each, skill) for skill, each in oldest.items() if not state.deliveries[each].postponed]
 
 
-def _move_for(person: Author, seat: Seat) -> Move | None:
-    if not seat.waiting:
+def _move_for(person: Author, participant: ParticipantState) -> Move | None:
+    if not participant.waiting:
         return None
-    underway = seat.underway
-    if underway is None or (underway.read.answers != seat.waiting and underway.read.restarts < MOST_RESTARTS):
-        return Read(person, seat.waiting)
-    if underway.catalog is None:
-        return Pin(person, underway.read.answers)
-    return (Gather if seat.must_gather else Respond)(person, underway.read.answers)
+    pending = participant.pending
+    if pending is None or (pending.read.answers != participant.waiting and pending.read.restarts < MAX_RESTARTS):
+        return Read(person, participant.waiting)
+    if pending.catalog is None:
+        return Pin(person, pending.read.answers)
+    return (Gather if participant.must_gather else Respond)(person, pending.read.answers)
 
 
-def may_commit(before: Seat, now: Seat, *, restarts: int, closes: bool) -> bool:
+def may_commit(before: ParticipantState, now: ParticipantState, *, restarts: int, closes: bool) -> bool:
     """Whether a reading made at `before` still stands. Only the person's newer turn, or another worker, voids it."""
-    if now.underway != before.underway or now.run != before.run or now.asking != before.asking:
+    if now.pending != before.pending or now.run != before.run or now.asking != before.asking:
         return False
     if now.waiting == before.waiting:
         return True
-    return restarts >= MOST_RESTARTS and not closes and now.waiting[: len(before.waiting)] == before.waiting
+    return restarts >= MAX_RESTARTS and not closes and now.waiting[: len(before.waiting)] == before.waiting

@@ -18,14 +18,14 @@ from unstuck.contract.events import (
 )
 from unstuck.contract.outbox import Outbox
 from unstuck.contract.values.gathering import Offer
-from unstuck.contract.values.judge_input import Scene, SetAside, Standing
+from unstuck.contract.values.judge_input import JudgeInput, RoundStanding, SetAside
 from unstuck.contract.values.results import Result
 from unstuck.contract.values.rounds import Line, Round
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import Keep, Open, Redraw
 from unstuck.contract.values.turns import Author, Origin, Turn
 
-MOST_EXCHANGES = 12
+MAX_EXCHANGES = 12
 
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
@@ -35,7 +35,7 @@ class Run:
     catalog: str
     asked: bool
     shown: RoundShown
-    standing: Standing = Standing.FRESH
+    standing: RoundStanding = RoundStanding.FRESH
     set_aside: tuple[SetAside, ...] = ()
     offer: Offer = field(default_factory=Offer)
     """All that could be offered. A round may show only part of it."""
@@ -51,7 +51,7 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
-class Underway:
+class PendingRound:
     """A reading that awaits its round. The run changes only once that round is shown."""
 
     read: TurnRead
@@ -65,13 +65,13 @@ class Exchange:
     outcome: RoundShown | SituationRecognized | TurnPassed
 
 
-class Seat(NamedTuple):
+class ParticipantState(NamedTuple):
     """One person's place in a conversation."""
 
     waiting: tuple[int, ...] = ()
     """Their turns that have no result yet."""
     run: Run | None = None
-    underway: Underway | None = None
+    pending: PendingRound | None = None
     asking: str | None = None
     """The skill whose last reply asked them for more."""
     about_lines: frozenset[int] = frozenset()
@@ -82,13 +82,13 @@ class Seat(NamedTuple):
     """The latest of their investigation, which runs from a round to a recognition."""
 
     def exchanges_with(self, latest: Exchange) -> tuple[Exchange, ...]:
-        return (*self.exchanges[1 - MOST_EXCHANGES :], latest) if self.run else (latest,)
+        return (*self.exchanges[1 - MAX_EXCHANGES :], latest) if self.run else (latest,)
 
     @property
     def must_gather(self) -> bool:
-        if self.underway is None or self.underway.gathered:
+        if self.pending is None or self.pending.gathered:
             return False
-        read = self.underway.read
+        read = self.pending.read
         offers, admits = (
             isinstance(read.step, Open) and read.may_offer,
             isinstance(read.step, Redraw) and read.step.admits,
@@ -98,24 +98,24 @@ class Seat(NamedTuple):
     @property
     def offer(self) -> Offer:
         """What the next round could offer to read."""
-        if self.underway and self.underway.gathered:
-            return self.underway.gathered.offer
-        opens = self.underway is not None and isinstance(self.underway.read.step, Open)
+        if self.pending and self.pending.gathered:
+            return self.pending.gathered.offer
+        opens = self.pending is not None and isinstance(self.pending.read.step, Open)
         return self.run.offer if self.run and not opens else Offer()
 
     @property
     def declined(self) -> bool:
         """A decline stands for the next round. It outlives a fresh `/probe`, but not a run that was left."""
-        read = self.underway.read if self.underway else None
+        read = self.pending.read if self.pending else None
         if read is None or not isinstance(read.step, Open):
             return self.run is not None and self.run.declined
-        carried = self.run is not None and self.run.declined and self.run.standing is not Standing.DORMANT
+        carried = self.run is not None and self.run.declined and self.run.standing is not RoundStanding.DORMANT
         return read.step.skill is None and (carried or read.reading.declines_a_run)
 
     @property
     def set_aside(self) -> tuple[SetAside, ...]:
         """What the next round must leave out."""
-        step = self.underway.read.step if self.underway else None
+        step = self.pending.read.step if self.pending else None
         if self.run is None or isinstance(step, Open):
             return ()
         return self.run.set_aside + (step.set_aside if isinstance(step, Redraw) else ())
@@ -135,14 +135,14 @@ class Delivery:
 
 
 class State(NamedTuple):
-    """A tuple, as `Seat` is, since every event copies both and a frozen dataclass is slow to copy."""
+    """A tuple, as `ParticipantState` is, since every event copies both and a frozen dataclass is slow to copy."""
 
     started: ConversationStarted | None = None
     turns: tuple[Turn, ...] = ()
     received: Mapping[int, TurnReceived] = _EMPTY
     ids: Mapping[str, int] = _EMPTY
     results: Mapping[int, Result] = _EMPTY
-    seats: Mapping[Author, Seat] = _EMPTY
+    participants: Mapping[Author, ParticipantState] = _EMPTY
     unread: tuple[int, ...] = ()
     """Turns whose attachments are not yet evidence."""
     reads: Mapping[str, int] = _EMPTY
@@ -154,8 +154,8 @@ class State(NamedTuple):
     erased: frozenset[int] = frozenset()
     erasures: int = 0
 
-    def seat(self, person: Author) -> Seat:
-        return self.seats.get(person) or Seat()
+    def participant(self, person: Author) -> ParticipantState:
+        return self.participants.get(person) or ParticipantState()
 
     def private_to(self, person: Author) -> bool:
         """The person is named, and as far as the log knows no one else reads along."""
@@ -167,20 +167,22 @@ class State(NamedTuple):
         result = self.results.get(turn)
         return result if result is None or result.turn == turn else result.model_copy(update={"turn": turn})
 
-    def scene(self, person: Author, answers: tuple[int, ...], catalog: Catalog, *, new_run: bool = False) -> Scene:
-        seat = self.seat(person)
-        run = None if new_run else seat.run
-        question = run.question if run and run.standing is Standing.FRESH else None
-        return Scene(
+    def judge_input(
+        self, person: Author, answers: tuple[int, ...], catalog: Catalog, *, new_run: bool = False
+    ) -> JudgeInput:
+        participant = self.participant(person)
+        run = None if new_run else participant.run
+        question = run.question if run and run.standing is RoundStanding.FRESH else None
+        return JudgeInput(
             catalog=catalog,
-            turns=self.turns if len(self.seats) < 2 else tuple(turn.seen_by(person) for turn in self.turns),
+            turns=self.turns if len(self.participants) < 2 else tuple(turn.seen_by(person) for turn in self.turns),
             latest=tuple(self.turns[turn] for turn in answers),
             round=run.round if run else None,
-            standing=run.standing if run else Standing.FRESH,
-            at_issue=question.line if question else None,
+            standing=run.standing if run else RoundStanding.FRESH,
+            line_to_confirm=question.line if question else None,
             confirming=bool(question and question.confirm),
-            declined=seat.declined,
-            set_aside=seat.set_aside,
-            about_lines=seat.about_lines,
-            since=seat.since,
+            declined=participant.declined,
+            set_aside=participant.set_aside,
+            about_lines=participant.about_lines,
+            since=participant.since,
         )

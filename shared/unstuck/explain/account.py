@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from unstuck.contract import events as e
-from unstuck.contract.values.readings import Judgment, NoneShown, Reading, Reworded, Shown
+from unstuck.contract.values.readings import Judgment, NoneShown, Reworded, Shown, TurnReading
 from unstuck.contract.values.rounds import Line, SkillRun
 from unstuck.contract.values.steps import Keep, Note, Open, Pass, Redraw, Step, Why
 from unstuck.contract.values.turns import Kind, Origin
-from unstuck.explain.episodes import Episode, Record
+from unstuck.explain.episodes import ConversationRecord, Episode
 
 _DROPPED = {
     "blank_situation": "its situation was blank",
@@ -42,7 +42,7 @@ _FLAGS = {
 }
 
 
-def account(record: Record, turn: int | None = None) -> str:
+def account(record: ConversationRecord, turn: int | None = None) -> str:
     """Of one turn, or of the whole conversation."""
     if turn is not None:
         return "\n".join(_turn(record, turn))
@@ -51,7 +51,7 @@ def account(record: Record, turn: int | None = None) -> str:
     return "\n\n".join(account(record, at) for at in told)
 
 
-def _turn(record: Record, turn: int) -> Iterator[str]:
+def _turn(record: ConversationRecord, turn: int) -> Iterator[str]:
     said = record.state.turns[turn]
     if episode := record.episodes.get(turn):
         yield from _episode(record, episode)
@@ -73,7 +73,7 @@ def _turn(record: Record, turn: int) -> Iterator[str]:
         yield f"I noted turn {turn}, {_quoted(said.text)}, unanswered: its origin is {said.origin}, so it {can}."
 
 
-def _episode(record: Record, episode: Episode) -> Iterator[str]:
+def _episode(record: ConversationRecord, episode: Episode) -> Iterator[str]:
     for turn in (record.state.turns[at] for at in episode.answers):
         yield f"In turn {turn.turn}, {turn.author or 'the person'} said {_quoted(turn.text)}."
     if read := episode.read:
@@ -99,7 +99,7 @@ def _episode(record: Record, episode: Episode) -> Iterator[str]:
         yield "I ran nothing."
 
 
-def _meanings(reading: Reading, lines: tuple[Line, ...]) -> list[str]:
+def _meanings(reading: TurnReading, lines: tuple[Line, ...]) -> list[str]:
     names = {at: _quoted(line.situation) for at, line in enumerate(lines)}
     found = [meaning for flag, meaning in _FLAGS.items() if getattr(reading, flag)]
     match reading.answer:

@@ -6,10 +6,10 @@ from typing import Any
 
 from unstuck.contract.events import RoundShown, TurnNoted, TurnReceived
 from unstuck.contract.rules.commands import invokes_probe
-from unstuck.contract.values.readings import Reading, Shown
+from unstuck.contract.values.readings import Shown, TurnReading
 from unstuck.contract.values.steps import Keep, Why
 from unstuck.contract.values.turns import Origin
-from unstuck.explain.episodes import Episode, Record
+from unstuck.explain.episodes import ConversationRecord, Episode
 
 _POSITION = re.compile(
     r"(?i)\b(?:first|second|third|fourth|last|former|latter|top|bottom|middle|[1-4](?:st|nd|rd|th)?)\b"
@@ -19,11 +19,11 @@ _NUMBER = re.compile(
 )
 
 
-def canonical(record: Record, turn: int | None = None) -> list[dict[str, Any]]:
+def canonical(record: ConversationRecord, turn: int | None = None) -> list[dict[str, Any]]:
     return [body for _, body in restated(record, turn)]
 
 
-def restated(record: Record, turn: int | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+def restated(record: ConversationRecord, turn: int | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each body with the turn that it stands for. Turns that were read together become one."""
     last = len(record.state.turns) if turn is None else record.last_sent(turn)
     for sent in record.state.received.values():
@@ -32,7 +32,7 @@ def restated(record: Record, turn: int | None = None) -> Iterator[tuple[int, dic
             yield sent.turn, {key: value for key, value in _body(record, sent, episode).items() if value}
 
 
-def _body(record: Record, sent: TurnReceived, episode: Episode | None) -> dict[str, Any]:
+def _body(record: ConversationRecord, sent: TurnReceived, episode: Episode | None) -> dict[str, Any]:
     read, turns = episode and episode.read, episode.answers if episode else (sent.turn,)
     attached = (each for each in record.evidence.values() if each.brought_by in turns and not each.locator)
     # History that was taken in unread grounds a line and is not answered, as a peer's turn does.
@@ -46,7 +46,7 @@ def _body(record: Record, sent: TurnReceived, episode: Episode | None) -> dict[s
     }
 
 
-def _text(record: Record, episode: Episode) -> str:
+def _text(record: ConversationRecord, episode: Episode) -> str:
     assert episode.read
     turns, reading = [record.state.turns[turn] for turn in episode.answers], episode.read.reading
     text = "\n".join(turn.text for turn in turns)
@@ -60,7 +60,7 @@ def _text(record: Record, episode: Episode) -> str:
     return " ".join([*named, *dict.fromkeys(added)]) if named else text
 
 
-def _by_name(reading: Reading, episode: Episode) -> Iterator[str]:
+def _by_name(reading: TurnReading, episode: Episode) -> Iterator[str]:
     """A fresh run shuffles afresh, so a line that was meant by its position is named by its situation."""
     names = {at: line.situation.rstrip(".") for at, line in enumerate(episode.before)}
     if reading.reopens:

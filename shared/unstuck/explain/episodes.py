@@ -9,7 +9,7 @@ from unstuck.contract.state import State
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.turns import Kind
 
-Outcome = e.RoundShown | e.SituationRecognized | e.TurnPassed | e.TurnNoted | e.TurnFailed
+OutcomeEvent = e.RoundShown | e.SituationRecognized | e.TurnPassed | e.TurnNoted | e.TurnFailed
 
 
 @dataclass(slots=True)
@@ -20,12 +20,12 @@ class Episode:
     """The lines that the person had in front of them."""
     pinned: str | None = None
     gathered: e.GatheringFinished | None = None
-    outcome: Outcome | None = None
+    outcome: OutcomeEvent | None = None
     dispatched: e.SkillDispatched | None = None
 
 
 @dataclass(slots=True)
-class Record:
+class ConversationRecord:
     state: State = field(default_factory=State)
     episodes: dict[int, Episode] = field(default_factory=dict)
     """By each turn that it answers, and by the round, trace or notice that it made."""
@@ -42,8 +42,8 @@ class Record:
         return self.episodes[turn].answers[-1] if turn in self.episodes else next(sent, -1)
 
 
-def record_of(events: Iterable[e.Event]) -> Record:
-    record = Record()
+def record_of(events: Iterable[e.Event]) -> ConversationRecord:
+    record = ConversationRecord()
     for event in events:
         if isinstance(event, e.Answering):
             _note(record, event)
@@ -55,14 +55,14 @@ def record_of(events: Iterable[e.Event]) -> Record:
     return record
 
 
-def _note(record: Record, event: e.Answering) -> None:
+def _note(record: ConversationRecord, event: e.Answering) -> None:
     episode = record.episodes.get(event.answers[-1])
     if episode is None or episode.answers != event.answers or isinstance(event, e.TurnRead | e.TurnsRetried):
         episode = Episode(event.answers)
         record.episodes |= dict.fromkeys(event.answers, episode)
     match event:
         case e.TurnRead():
-            run = record.state.seat(event.person).run
+            run = record.state.participant(event.person).run
             episode.read, episode.before = event, run.round.lines if run else ()
         case e.CatalogPinned():
             episode.pinned = event.version

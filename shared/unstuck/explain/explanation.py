@@ -6,7 +6,7 @@ from unstuck.contract.values.turns import Value
 from unstuck.errors import NotFound
 from unstuck.explain.account import account
 from unstuck.explain.canonical import canonical
-from unstuck.explain.episodes import Record
+from unstuck.explain.episodes import ConversationRecord
 from unstuck.explain.trace import trace_hash
 
 
@@ -16,7 +16,7 @@ class Explanation(Value):
     trace_hash: str
 
 
-def explain(record: Record, turn: int | None = None) -> Explanation:
+def explain(record: ConversationRecord, turn: int | None = None) -> Explanation:
     if turn is not None and turn not in range(len(record.state.turns)):
         raise NotFound(f"There is no turn {turn}. The conversation's turns are 0 to {len(record.state.turns) - 1}.")
     return Explanation(

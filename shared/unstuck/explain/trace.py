@@ -9,7 +9,7 @@ from unstuck.contract.events import RoundShown, SituationRecognized
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Recognize
 from unstuck.contract.values.turns import Kind, Turn
-from unstuck.explain.episodes import Episode, Record
+from unstuck.explain.episodes import ConversationRecord, Episode
 
 VERSION = "v1"
 """Any change to what `trace` holds needs a new one."""
@@ -41,7 +41,7 @@ def trace(episode: Episode, turns: Sequence[Turn]) -> dict[str, Any]:
     return found
 
 
-def trace_hash(record: Record, turn: int | None = None) -> str:
+def trace_hash(record: ConversationRecord, turn: int | None = None) -> str:
     """Of one turn, or of the whole conversation."""
     turns = record.state.turns
     if turn is None:

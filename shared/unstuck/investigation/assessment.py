@@ -17,14 +17,14 @@ _LEVELS: tuple[Confidence, ...] = ("low", "moderate", "high")
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Rating:
     value: str
     confidence: Confidence
 
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
-    findings: Mapping[str, Finding]
+    findings: Mapping[str, Rating]
     """The first six dimensions."""
     readiness: Mapping[Behaviour, Readiness]
 
@@ -44,7 +44,7 @@ def assess(now: Narrative, earlier: Sequence[Narrative], used: Sequence[Behaviou
         "conversation_health": "repetitive" if looping else _health(now, earlier),
     }
     sure: Confidence = "high" if count_observations(now) >= 3 else "moderate"
-    findings = {name: Finding(value, "low" if value == UNKNOWN else sure) for name, value in values.items()}
+    findings = {name: Rating(value, "low" if value == UNKNOWN else sure) for name, value in values.items()}
 
     def readiness(behaviour: Behaviour) -> Readiness:
         if not INVENTORY[behaviour].fits(values["phase"]):

@@ -12,9 +12,9 @@ from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Pass, Redraw, Why
 from unstuck.contract.values.turns import Turn
 
-Status = Literal["introduced", "confirmed", "contradicted", "resolved", "unchanged"]
-Standing = Literal["open", "settled", "ruled_out", "lapsed"]
-Act = Literal["none", "told", "asked", "unsettled", "owed", "stopped", "digressed", "closed"]
+NodeChange = Literal["introduced", "confirmed", "contradicted", "resolved", "unchanged"]
+NodeStanding = Literal["open", "settled", "ruled_out", "lapsed"]
+LatestAct = Literal["none", "told", "asked", "unsettled", "owed", "stopped", "digressed", "closed"]
 
 SITUATION = "unknown:situation"
 """The unknown that stands while there is no reading."""
@@ -26,9 +26,9 @@ class Node(NamedTuple):
     text: str
     """Always someone's own words: a turn's, or a line's."""
     turns: tuple[int, ...]
-    status: Status = "introduced"
+    status: NodeChange = "introduced"
     """What the latest exchange did to it."""
-    standing: Standing = "open"
+    standing: NodeStanding = "open"
     source: str | None = None
 
 
@@ -42,12 +42,12 @@ class Edge(NamedTuple):
 class Graph:
     nodes: Mapping[str, Node] = field(default_factory=dict)
     edges: frozenset[Edge] = frozenset()
-    act: Act = "none"
+    act: LatestAct = "none"
     """What the person's latest utterance was."""
 
 
 def update(graph: Graph, exchange: Exchange, turns: Sequence[Turn]) -> Graph:
-    draft, read, outcome = _Draft(graph, turns), exchange.read, exchange.outcome
+    draft, read, outcome = _GraphBuilder(graph, turns), exchange.read, exchange.outcome
     said = read.answers[-1]
     if isinstance(outcome, RoundShown):
         if not isinstance(read.step, Keep):
@@ -55,19 +55,19 @@ def update(graph: Graph, exchange: Exchange, turns: Sequence[Turn]) -> Graph:
                 if len(turns[turn].text.split(None, 1)) > 1 or not invokes_probe([turns[turn]]):
                     draft.observe(turn)
         for aside in read.step.set_aside if isinstance(read.step, Redraw) else ():
-            for reading in draft.open_readings(aside.situation):
+            for reading in draft.open_lines(aside.situation):
                 draft.contradict(reading, said, tested=True)
                 draft.mark(reading, "contradicted", "ruled_out")
         draft.show(outcome.round.lines, said)
         if isinstance(read.step, Keep) and read.step.objection and read.step.line is not None:
-            for reading in draft.open_readings(outcome.round.lines[read.step.line].situation):
+            for reading in draft.open_lines(outcome.round.lines[read.step.line].situation):
                 draft.contradict(reading, said, tested=read.step.objection.kind is Contrary.RULES_OUT)
     elif isinstance(outcome, SituationRecognized):
         draft.close(outcome, said)
     return Graph(draft.nodes, frozenset(draft.edges), _act(exchange))
 
 
-class _Draft:
+class _GraphBuilder:
     def __init__(self, graph: Graph, turns: Sequence[Turn]) -> None:
         self.nodes = {
             key: node if node.status == "unchanged" else node._replace(status="unchanged")
@@ -82,10 +82,10 @@ class _Draft:
             self.nodes[key] = Node(key, "observation", said.text, (turn,), standing="settled", source=source)
         return key
 
-    def mark(self, key: str, status: Status, standing: Standing) -> None:
+    def mark(self, key: str, status: NodeChange, standing: NodeStanding) -> None:
         self.nodes[key] = self.nodes[key]._replace(status=status, standing=standing)
 
-    def open_readings(self, situation: str | None = None) -> list[str]:
+    def open_lines(self, situation: str | None = None) -> list[str]:
         found = (node for node in self.nodes.values() if node.kind == "reading" and node.standing == "open")
         return [node.id for node in found if situation in (None, node.text)]
 
@@ -97,7 +97,7 @@ class _Draft:
 
     def show(self, lines: Sequence[Line], said: int) -> None:
         shown = dict(_keyed(lines))
-        for gone in set(self.open_readings()) - set(shown):
+        for gone in set(self.open_lines()) - set(shown):
             self.mark(gone, "resolved", "lapsed")
             if self.nodes[f"unknown:{gone}"].standing == "open":
                 self.mark(f"unknown:{gone}", "resolved", "lapsed")
@@ -111,8 +111,8 @@ class _Draft:
 
     def close(self, closing: SituationRecognized, said: int) -> None:
         found = closing.recognition
-        taken = self.open_readings(found.situation) if found.answer == "shown" else []
-        for reading in self.open_readings():
+        taken = self.open_lines(found.situation) if found.answer == "shown" else []
+        for reading in self.open_lines():
             if reading in taken:
                 self.edges.add(Edge(self.observe(said), "supports", reading))
                 self.mark(reading, "confirmed", "settled")
@@ -131,7 +131,7 @@ class _Draft:
         self.edges.update(Edge(self.observe(turn), "supports", key) for turn in cited)
         if before and before.standing == "open":
             turns = tuple(sorted({*before.turns, *cited}))
-            status: Status = "confirmed" if turns != before.turns else before.status
+            status: NodeChange = "confirmed" if turns != before.turns else before.status
             self.nodes[key] = before._replace(text=line.situation, turns=turns, status=status)
         else:
             self.nodes[key] = Node(key, "reading", line.situation, cited, source=line.skill)
@@ -146,7 +146,7 @@ def _keyed(lines: Sequence[Line]) -> Iterator[tuple[str, Line]]:
         yield f"reading:{line.skill if line.skill and skills.count(line.skill) == 1 else line.situation}", line
 
 
-def _act(exchange: Exchange) -> Act:
+def _act(exchange: Exchange) -> LatestAct:
     match exchange.read.step:
         case _ if isinstance(exchange.outcome, SituationRecognized):
             return "closed"

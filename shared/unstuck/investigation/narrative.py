@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from unstuck.investigation.graph import Act, Graph, Node, Standing, Status
+from unstuck.investigation.graph import Graph, LatestAct, Node, NodeChange, NodeStanding
 
-_CONTINUES: dict[Act, str | None] = {
+_CONTINUES: dict[LatestAct, str | None] = {
     "none": "No probe has been started.",
     "closed": None,
     "stopped": "The person stopped it. It holds until they go back to it.",
@@ -20,8 +20,8 @@ _EXCERPT = 300
 class Item:
     text: str
     turns: tuple[int, ...]
-    standing: Standing
-    change: Status
+    standing: NodeStanding
+    change: NodeChange
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Narrative:
     """In alphabetical order, which ranks nothing."""
     unknowns: tuple[Item, ...]
     evidence: tuple[Evidence, ...]
-    latest: Act
+    latest: LatestAct
     continues_because: str | None
 
     @property

@@ -11,7 +11,7 @@ from unstuck.contract.values.turns import Author
 from unstuck.investigation.assessment import Assessment
 from unstuck.investigation.cycle import cycle
 
-_MOST_HISTORY = 200
+_MAX_HISTORY = 200
 
 
 def workspace(events: Iterable[Event], author: Author = None) -> dict[str, Any]:
@@ -19,11 +19,11 @@ def workspace(events: Iterable[Event], author: Author = None) -> dict[str, Any]:
     state, moments = State(), list[tuple[Answering, State]]()
     for event in events:
         state = evolve(state, event)
-        exchanges = state.seat(event.person).exchanges if isinstance(event, Answering) else ()
+        exchanges = state.participant(event.person).exchanges if isinstance(event, Answering) else ()
         if exchanges and exchanges[-1].outcome is event and author in (None, exchanges[-1].read.person):
-            moments = [*moments[1 - _MOST_HISTORY :], (exchanges[-1].outcome, state)]
+            moments = [*moments[1 - _MAX_HISTORY :], (exchanges[-1].outcome, state)]
     person = moments[-1][0].person if moments else author
-    now = cycle(state.seat(person).exchanges, state.turns)
+    now = cycle(state.participant(person).exchanges, state.turns)
     story, found = now.narrative, {name: each.value for name, each in now.assessment.findings.items()}
     unknowns = [each.text for each in story.unknowns if each.standing == "open"]
     return {
@@ -54,7 +54,7 @@ def _dimensions(assessment: Assessment) -> dict[str, Any]:
 
 
 def _moment(event: Answering, state: State) -> dict[str, Any]:
-    then = cycle(state.seat(event.person).exchanges, state.turns)
+    then = cycle(state.participant(event.person).exchanges, state.turns)
     return {
         "turn": event.answers[-1],
         "said": state.turns[event.answers[-1]].text[:300],

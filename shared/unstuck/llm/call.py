@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from unstuck.contract.values.readings import Judgment
 from unstuck.errors import UnstuckError
-from unstuck.llm.faults import BadReply, Breaker, ModelFailed, Refused
+from unstuck.llm.faults import BadReply, Breaker, ModelFailed, RequestRefused
 from unstuck.llm.prompts import Prompt
 from unstuck.llm.replies import parsed, strict_schema
 from unstuck.settings import ModelSettings
@@ -27,9 +27,9 @@ logger = logging.getLogger(__name__)
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 
-MOST_TRIES = 3
-MOST_REPAIRS = 1
-_MOST_OUTPUT_TOKENS = 4096
+MAX_TRIES = 3
+MAX_REPAIRS = 1
+_MAX_OUTPUT_TOKENS = 4096
 _FORMATS = ("json_schema", "json_object", "text")
 _REPAIR = "That reply cannot be used: {fault}. Reply again, as the instructions say."
 
@@ -47,7 +47,7 @@ def _litellm() -> Any:
 
 
 @dataclass
-class Spent:
+class Usage:
     """What a judgment has cost so far. A caller that passes its own can read it after a failure too."""
 
     calls: int = 0
@@ -81,10 +81,10 @@ class Model:
         data: dict[str, object],
         shape: type[M],
         accept: Callable[[M], T],
-        spent: Spent | None = None,
+        usage: Usage | None = None,
     ) -> tuple[T, Judgment]:
         """What `accept` makes of a reply of this shape. It raises `BadReply` to have the model try once more."""
-        return await self._judged(prompt, data, shape, lambda text: accept(parsed(text, shape)), spent or Spent())
+        return await self._judged(prompt, data, shape, lambda text: accept(parsed(text, shape)), usage or Usage())
 
     async def write(self, prompt: Prompt, data: dict[str, object]) -> tuple[str, Judgment]:
         def accept(text: str) -> str:
@@ -92,7 +92,7 @@ class Model:
                 return answer.encode(errors="replace").decode()
             raise BadReply("it is empty")
 
-        return await self._judged(prompt, data, None, accept, Spent())
+        return await self._judged(prompt, data, None, accept, Usage())
 
     async def _judged(
         self,
@@ -100,12 +100,12 @@ class Model:
         data: dict[str, object],
         shape: type[BaseModel] | None,
         accept: Callable[[str], T],
-        spent: Spent,
+        usage: Usage,
     ) -> tuple[T, Judgment]:
         start, messages = time.monotonic(), prompt.messages(data)
         deadline = start + self.settings.timeout
-        for _ in range(MOST_REPAIRS + 1):
-            text = await self._reply(messages, shape, deadline, spent)
+        for _ in range(MAX_REPAIRS + 1):
+            text = await self._reply(messages, shape, deadline, usage)
             try:
                 value = accept(text)
             except BadReply as bad:
@@ -114,42 +114,42 @@ class Model:
                 messages = [*messages, {"role": "assistant", "content": text[:2000] or "(nothing)"}, again]
             else:
                 seconds = round(time.monotonic() - start, 3)
-                return value, Judgment(judge=self.name, prompt=prompt.version, seconds=seconds, **vars(spent))
+                return value, Judgment(judge=self.name, prompt=prompt.version, seconds=seconds, **vars(usage))
         raise ModelFailed(f"the reply of {self.name} could not be used: {fault}")
 
-    async def _reply(self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, spent: Spent) -> str:
+    async def _reply(self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, usage: Usage) -> str:
         began = None
         with self._breaker.attempt():
             try:
                 async with asyncio.timeout(deadline - time.monotonic()), self._in_flight:
                     began = time.monotonic()
-                    text = await self._with_retries(messages, shape, deadline, spent)
+                    text = await self._with_retries(messages, shape, deadline, usage)
             except TimeoutError:
                 cause = f"{self.name} did not answer within {self.settings.timeout:g} s (model.timeout)"
                 # Time that went on queueing here says nothing of the model's health.
                 if began and deadline - began > self.settings.timeout / 2:
                     self._breaker.failed(cause)
                 raise ModelFailed(cause) from None
-            except Refused as refused:
+            except RequestRefused as refused:
                 self._breaker.failed(str(refused), refused.retry_after)
                 raise ModelFailed(str(refused)) from None
         self._breaker.answered()
         return text
 
     async def _with_retries(
-        self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, spent: Spent
+        self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, usage: Usage
     ) -> str:
         form, tries = self._format if shape else len(_FORMATS) - 1, 1
         while True:
             try:
                 with span(f"chat {self.name}", kind=SpanKind.CLIENT):
-                    text = await self._call(messages, _response_format(_FORMATS[form], shape), spent)
-            except Refused as refused:
+                    text = await self._call(messages, _response_format(_FORMATS[form], shape), usage)
+            except RequestRefused as refused:
                 if refused.maybe_the_format and form < len(_FORMATS) - 1:
                     form += 1
                     continue
                 pause = refused.retry_after or 0.25 * 2**tries * random.uniform(0.5, 1)
-                if not refused.worth_retrying or tries == MOST_TRIES or time.monotonic() + pause >= deadline:
+                if not refused.worth_retrying or tries == MAX_TRIES or time.monotonic() + pause >= deadline:
                     raise
                 await asyncio.sleep(pause)
                 tries += 1
@@ -157,8 +157,8 @@ class Model:
                 self._format = form if shape else self._format
                 return text
 
-    async def _call(self, messages: list[Any], response_format: dict[str, Any] | None, spent: Spent) -> str:
-        spent.calls += 1
+    async def _call(self, messages: list[Any], response_format: dict[str, Any] | None, usage: Usage) -> str:
+        usage.calls += 1
         call = get_current_span()
         call.set_attributes({"gen_ai.operation.name": "chat", "gen_ai.request.model": self.name})
         try:
@@ -167,7 +167,7 @@ class Model:
                 messages=messages,
                 response_format=response_format,
                 temperature=0,
-                max_tokens=_MOST_OUTPUT_TOKENS,
+                max_tokens=_MAX_OUTPUT_TOKENS,
                 timeout=self.settings.timeout + 1,
                 max_retries=0,
                 drop_params=True,
@@ -175,13 +175,13 @@ class Model:
             )
             text, usage = response.choices[0].message.content or "", response.usage
         except Exception as error:
-            raise Refused(error, self.name) from None
-        spent.input_tokens += usage.prompt_tokens or 0
-        spent.output_tokens += usage.completion_tokens or 0
+            raise RequestRefused(error, self.name) from None
+        usage.input_tokens += usage.prompt_tokens or 0
+        usage.output_tokens += usage.completion_tokens or 0
         call.set_attribute("gen_ai.usage.input_tokens", usage.prompt_tokens or 0)
         call.set_attribute("gen_ai.usage.output_tokens", usage.completion_tokens or 0)
         if cost := response._hidden_params.get("response_cost"):
-            spent.cost = (spent.cost or 0) + cost
+            usage.cost = (usage.cost or 0) + cost
         if _was_cut(messages, usage.prompt_tokens or 0):
             raise ModelFailed(f"the server of {self.name} cut the prompt short. It needs a context of 8,192 tokens")
         return str(text)

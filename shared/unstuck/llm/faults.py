@@ -19,7 +19,7 @@ class BadReply(ValueError):
     """The model answered, and the answer is wrong in a way that it can be told."""
 
 
-class Refused(Exception):
+class RequestRefused(Exception):
     """One call's failure."""
 
     def __init__(self, error: Exception, name: str) -> None:

@@ -12,7 +12,7 @@ from unstuck.llm.faults import BadReply
 M = TypeVar("M", bound=BaseModel)
 
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
-_MOST_OPENINGS = 20
+_MAX_OPENINGS = 20
 
 
 @cache
@@ -37,7 +37,7 @@ def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
 def parsed(text: str, shape: type[M]) -> M:
     """The reply's first JSON object, whatever fence or prose surrounds it."""
     text = _THINKING.sub("", text)
-    for opening in list(re.finditer(r"\{", text))[:_MOST_OPENINGS]:
+    for opening in list(re.finditer(r"\{", text))[:_MAX_OPENINGS]:
         try:
             value, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
             whole = json.dumps(value, ensure_ascii=False).encode(errors="replace")

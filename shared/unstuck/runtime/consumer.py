@@ -12,14 +12,14 @@ from redis.exceptions import RedisError
 
 from unstuck.runtime.subscriber import Broker
 from unstuck.runtime.tasks import background
-from unstuck.store.redis.connection import Client
+from unstuck.store.redis.connection import RedisClient
 from unstuck.telemetry.traces import span
 
 logger = logging.getLogger(__name__)
 
 LEASE_MS = 5000
 TICK = 1.0
-MOST_ATTEMPTS = 5
+MAX_ATTEMPTS = 5
 DRAIN_SECONDS = 10
 
 _ACKNOWLEDGE = "redis.pcall('XACK', KEYS[1], unpack(ARGV)) return redis.call('XDEL', KEYS[1], unpack(ARGV, 2))"
@@ -32,7 +32,7 @@ end
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class InboxMessage:
     stream: str
     id: str
     fields: Mapping[str, str]
@@ -47,11 +47,11 @@ class Consumer:
 
     def __init__(
         self,
-        redis: Client,
+        redis: RedisClient,
         streams: Sequence[str],
         group: str,
-        handle: Callable[[Letter], Awaitable[None]],
-        give_up: Callable[[Letter, str], Awaitable[None]],
+        handle: Callable[[InboxMessage], Awaitable[None]],
+        give_up: Callable[[InboxMessage, str], Awaitable[None]],
         concurrency: int,
     ) -> None:
         self._redis, self._streams, self._group = redis, streams, group
@@ -81,36 +81,38 @@ class Consumer:
         self._held[stream].update(id_ for id_, _ in entries)
         for id_, fields in entries:
             await self._slots.acquire()
-            task = asyncio.create_task(self._work(Letter(stream, id_, fields, attempt)))
+            task = asyncio.create_task(self._work(InboxMessage(stream, id_, fields, attempt)))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def _work(self, letter: Letter) -> None:
+    async def _work(self, message: InboxMessage) -> None:
         try:
-            await self._attempt(letter)
-            self._done[letter.stream].append(letter.id)
+            await self._attempt(message)
+            self._done[message.stream].append(message.id)
             self._some_done.set()
         except Exception as error:
-            self._held[letter.stream].discard(letter.id)
+            self._held[message.stream].discard(message.id)
             trace = not isinstance(error, RedisError)
-            with span(f"{self._group} failed", letter.fields.get("traceparent")):
-                logger.warning("%s: attempt %d failed: %s", self._group, letter.attempt, _named(error), exc_info=trace)
+            with span(f"{self._group} failed", message.fields.get("traceparent")):
+                logger.warning(
+                    "%s: attempt %d failed: %s", self._group, message.attempt, _error_name(error), exc_info=trace
+                )
             with suppress(RedisError):
-                await self._lease(letter.stream, [letter.id], idle=LEASE_MS)
+                await self._lease(message.stream, [message.id], idle=LEASE_MS)
         finally:
             self._slots.release()
 
-    async def _attempt(self, letter: Letter) -> None:
-        # Attempts lost to a dead process or to Redis may be no fault of the letter, so they have a higher cap.
-        if letter.attempt > 2 * MOST_ATTEMPTS:
-            return await self._give_up(letter, "it was started many times and never finished")
+    async def _attempt(self, message: InboxMessage) -> None:
+        # Attempts lost to a dead process or to Redis may be no fault of the message, so they have a higher cap.
+        if message.attempt > 2 * MAX_ATTEMPTS:
+            return await self._give_up(message, "it was started many times and never finished")
         try:
-            await self._handle(letter)
+            await self._handle(message)
         except Exception as error:
-            if letter.attempt < MOST_ATTEMPTS or isinstance(error, RedisError):
+            if message.attempt < MAX_ATTEMPTS or isinstance(error, RedisError):
                 raise
-            logger.exception("%s: giving up after %d attempts", self._group, letter.attempt)
-            await self._give_up(letter, _named(error))
+            logger.exception("%s: giving up after %d attempts", self._group, message.attempt)
+            await self._give_up(message, _error_name(error))
 
     async def _lease(self, stream: str, ids: Sequence[str], idle: int) -> None:
         await self._redis.xclaim(stream, self._group, self._name, 0, ids, idle=idle, justid=True)
@@ -172,6 +174,6 @@ class Consumer:
                 await self._redis.eval(_PRUNE, 1, stream, self._group)
 
 
-def _named(error: Exception) -> str:
+def _error_name(error: Exception) -> str:
     """The kind of error, without a message that might quote someone."""
     return f"{type(error).__name__}: {error}" if isinstance(error, RedisError) else type(error).__name__

@@ -36,7 +36,7 @@ class DeadLetter(Value):
     post: int | None = None
 
 
-def given_up(store: Store, log: Log, move: Move, cause: str, wording: Wording) -> Change:
+def dead_letter_change(store: Store, log: Log, move: Move, cause: str, wording: Wording) -> Change:
     if isinstance(move, Fetch):
         return Change([AttachmentsFetched(of_turn=move.turn, missed=log.state.received[move.turn].attachments)])
     turn = len(log.state.turns)
@@ -75,7 +75,7 @@ async def retry(store: Store, letter: DeadLetter) -> bool:
 
     def decide(log: Log) -> Change | None:
         nonlocal retried
-        event = _revival(log.state, letter)
+        event = _retry_event(log.state, letter)
         retried = event is not None
         return Change([event], [("HDEL", key, [letter.id])]) if event else None
 
@@ -84,7 +84,7 @@ async def retry(store: Store, letter: DeadLetter) -> bool:
     return retried
 
 
-def _revival(state: State, letter: DeadLetter) -> Event | None:
+def _retry_event(state: State, letter: DeadLetter) -> Event | None:
     if letter.post is not None:
         return PostRetried(number=letter.post) if letter.post < len(state.outbox.done) else None
     if letter.dispatch:

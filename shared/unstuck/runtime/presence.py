@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from redis.exceptions import RedisError
 
 from unstuck.runtime.tasks import background
-from unstuck.store.redis.connection import Client
+from unstuck.store.redis.connection import RedisClient
 from unstuck.store.redis.keys import ALIVE
 
 _ALIVE = """
@@ -22,7 +22,7 @@ return redis.call('ZRANGE', KEYS[1], now, '+inf', 'BYSCORE')
 
 
 @asynccontextmanager
-async def present(redis: Client, service: str) -> AsyncIterator[None]:
+async def present(redis: RedisClient, service: str) -> AsyncIterator[None]:
     member = f"{service}:{secrets.token_hex(6)}"
 
     async def keep_saying_so() -> None:
@@ -40,5 +40,5 @@ async def present(redis: Client, service: str) -> AsyncIterator[None]:
             await redis.zrem(ALIVE, member)
 
 
-async def running_services(redis: Client) -> set[str]:
+async def running_services(redis: RedisClient) -> set[str]:
     return {member.partition(":")[0] for member in await redis.eval(_ALIVE, 1, ALIVE)}

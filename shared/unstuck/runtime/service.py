@@ -15,8 +15,8 @@ from redis.exceptions import RedisError
 from unstuck.contract import moves as m
 from unstuck.contract.moves import Move
 from unstuck.contract.state import State
-from unstuck.runtime.consumer import TICK, Consumer, Letter
-from unstuck.runtime.dead_letters import given_up
+from unstuck.runtime.consumer import TICK, Consumer, InboxMessage
+from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.presence import present
 from unstuck.runtime.tasks import background
 from unstuck.store.log.store import Change, Log, Store, Write
@@ -24,7 +24,7 @@ from unstuck.telemetry.metrics import STAGE_SECONDS
 from unstuck.telemetry.traces import span, trace_id
 from unstuck.text.wording import Wording
 
-_RING = """
+_FIRE_DUE_TIMERS = """
 local due = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, 500)
 for _, timer in ipairs(due) do
   redis.call('XADD', KEYS[2], '*', unpack(cjson.decode(timer)))
@@ -58,7 +58,7 @@ class Service(ABC):
         """Make the move if it still stands, and return the log as it then is."""
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:
-        """Act on a letter that is no pointer: a timer, or a skill's reply."""
+        """Act on a message that is no pointer: a timer, or a skill's reply."""
         raise ValueError(f"the {self.name} takes only pointers")
 
     async def commit(self, log: Log, move: Move, change: Callable[[State], Change]) -> Log:
@@ -84,8 +84,8 @@ class Service(ABC):
         async with consumer.running(), background(self._keep_time()), present(self.store.redis, self.name):
             yield
 
-    async def _handle(self, letter: Letter) -> None:
-        fields, parent = letter.fields, letter.fields.get("traceparent", "")
+    async def _handle(self, message: InboxMessage) -> None:
+        fields, parent = message.fields, message.fields.get("traceparent", "")
         if "lane" not in fields:
             with span(f"{self.name} receive", parent, SpanKind.CONSUMER):
                 return await self.receive(fields["conversation"], fields)
@@ -93,7 +93,7 @@ class Service(ABC):
         if key in self._queued:
             return None  # That pointer is still unacknowledged, and will see all that this one points to.
         lock = self._lanes.setdefault(key, asyncio.Lock())
-        current = letter.attempt == 1 and not lock.locked()
+        current = message.attempt == 1 and not lock.locked()
         self._queued.add(key)
         async with lock:
             self._queued.discard(key)
@@ -108,18 +108,18 @@ class Service(ABC):
     def _due(self, log: Log, lane: str) -> Move | None:
         return next((move for move in log.due if (move.service, move.lane) == (self.name, lane)), None)
 
-    async def _give_up(self, letter: Letter, cause: str) -> None:
-        if "lane" not in letter.fields or "conversation" not in letter.fields:
+    async def _give_up(self, message: InboxMessage, cause: str) -> None:
+        if "lane" not in message.fields or "conversation" not in message.fields:
             return
 
         def park(log: Log) -> Change | None:
-            move = self._due(log, letter.fields["lane"])
-            return given_up(self.store, log, move, cause, self.wording) if move else None
+            move = self._due(log, message.fields["lane"])
+            return dead_letter_change(self.store, log, move, cause, self.wording) if move else None
 
-        await self.store.commit(letter.fields["conversation"], park)
+        await self.store.commit(message.fields["conversation"], park)
 
     async def _keep_time(self) -> None:
-        ring = self.store.redis.register_script(_RING)
+        ring = self.store.redis.register_script(_FIRE_DUE_TIMERS)
         while True:
             await asyncio.sleep(TICK / 2)
             for partition in self.store.partitions:

@@ -11,7 +11,7 @@ from faststream.redis import RedisBroker, StreamSub
 from faststream.redis.configs import ConnectionState
 from redis.exceptions import RedisError, ResponseError
 
-from unstuck.store.redis.connection import BLOCK_MS, Client
+from unstuck.store.redis.connection import BLOCK_MS, RedisClient
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class _PatientClient:
     """The three calls that a subscriber makes. Left to itself it would miss what came before its group, end when
     the group is lost, and retry other errors in a hot loop."""
 
-    def __init__(self, redis: Client) -> None:
+    def __init__(self, redis: RedisClient) -> None:
         self._redis = redis
         self._failing = False
 
@@ -68,7 +68,7 @@ class _Borrowed(ConnectionState[Any]):
 class Broker(RedisBroker):
     """Reads new entries of `streams` in batches. Acknowledging them is the caller's job."""
 
-    def __init__(self, redis: Client, streams: Iterable[str], group: str, consumer: str, take: Batch) -> None:
+    def __init__(self, redis: RedisClient, streams: Iterable[str], group: str, consumer: str, take: Batch) -> None:
         self._patient = _PatientClient(redis)
         quiet: Any = None
         super().__init__(logger=quiet, apply_types=False, graceful_timeout=0.1, parser=_parse, decoder=_decode)

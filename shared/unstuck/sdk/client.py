@@ -113,8 +113,8 @@ class Client:
                     return _checked(self._http.request(method, path, content=content, params=query, headers=headers))
             except UnstuckError as error:
                 # A server that answers is riding out a fail-over or a burst. One that does not may be a wrong address.
-                spent = attempt >= _ATTEMPTS and (isinstance(error, Unavailable) or time.monotonic() > deadline)
-                if error.status not in (429, 502, 503, 504) or spent:
+                usage = attempt >= _ATTEMPTS and (isinstance(error, Unavailable) or time.monotonic() > deadline)
+                if error.status not in (429, 502, 503, 504) or usage:
                     raise
             time.sleep(min(2, 0.1 * 2**attempt))
             attempt += 1

@@ -13,7 +13,7 @@ from unstuck.errors import UnstuckError
 KIB = 1024
 TEXT_LIMIT = 64 * KIB
 ATTACHMENT_LIMIT = 1024 * KIB
-MOST_ATTACHMENTS = 10
+MAX_ATTACHMENTS = 10
 CONTEXT_LIMIT = 4 * KIB
 TOO_LARGE = "too_large"
 """The type of a validation error that is a 413."""
@@ -69,8 +69,8 @@ class NewTurn(Request):
     @field_validator("attachments")
     @classmethod
     def _few_enough(cls, attachments: list[Attachment] | None) -> list[Attachment] | None:
-        if attachments and len(attachments) > MOST_ATTACHMENTS:
-            message = f"holds {len(attachments)}, and the limit for a turn is {MOST_ATTACHMENTS} attachments"
+        if attachments and len(attachments) > MAX_ATTACHMENTS:
+            message = f"holds {len(attachments)}, and the limit for a turn is {MAX_ATTACHMENTS} attachments"
             raise PydanticCustomError(TOO_LARGE, message)
         return attachments
 

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from unstuck.errors import Unavailable, UnstuckError
-from unstuck.runtime.consumer import Consumer, Letter
+from unstuck.runtime.consumer import Consumer, InboxMessage
 from unstuck.sdk.dispatch import Dispatch, Reply
 from unstuck.settings import load_settings
 from unstuck.store.log.store import Store
@@ -20,9 +20,9 @@ from unstuck.telemetry.traces import span, traceparent
 
 logger = logging.getLogger(__name__)
 
-Answer = str | Reply | None
-Handler = Callable[[Dispatch], Awaitable[Answer] | Answer]
-H = TypeVar("H", bound=Handler)
+HandlerResult = str | Reply | None
+SkillHandler = Callable[[Dispatch], Awaitable[HandlerResult] | HandlerResult]
+H = TypeVar("H", bound=SkillHandler)
 
 
 class Skill:
@@ -34,7 +34,7 @@ class Skill:
 
     def __init__(self, name: str, *, redis: str | None = None, concurrency: int = 16) -> None:
         self._name, self._redis, self._concurrency = name, redis, concurrency
-        self._handler: Handler | None = None
+        self._handler: SkillHandler | None = None
 
     def handler(self, function: H) -> H:
         """Register the function that answers a dispatch: with text, a `Reply`, or None to reply later over HTTP."""
@@ -82,23 +82,23 @@ class Skill:
                 warned = True
                 await asyncio.sleep(0.5)
 
-    async def _handle(self, store: Store, handler: Handler, letter: Letter) -> None:
-        dispatch = Dispatch.model_validate(json.loads(letter.fields["event"])["data"])
-        with span(f"skill {self._name}", letter.fields.get("traceparent")):
+    async def _handle(self, store: Store, handler: SkillHandler, message: InboxMessage) -> None:
+        dispatch = Dispatch.model_validate(json.loads(message.fields["event"])["data"])
+        with span(f"skill {self._name}", message.fields.get("traceparent")):
             called = handler(dispatch) if inspect.iscoroutinefunction(handler) else asyncio.to_thread(handler, dispatch)
             answer: object = called
             while inspect.isawaitable(answer):
                 answer = await answer
             if answer is not None:
                 reply = answer if isinstance(answer, Reply) else Reply.model_validate({"text": answer})
-                await _tell(store, letter, reply=json.dumps({"id": "first", **reply.model_dump()}))
+                await _tell(store, message, reply=json.dumps({"id": "first", **reply.model_dump()}))
 
-    async def _give_up(self, store: Store, letter: Letter, cause: str) -> None:
-        await _tell(store, letter, failed=f"its handler kept failing ({cause})")
+    async def _give_up(self, store: Store, message: InboxMessage, cause: str) -> None:
+        await _tell(store, message, failed=f"its handler kept failing ({cause})")
 
 
-async def _tell(store: Store, letter: Letter, **fields: str) -> None:
-    conversation, dispatch = letter.fields["conversation"], letter.fields["dispatch"]
+async def _tell(store: Store, message: InboxMessage, **fields: str) -> None:
+    conversation, dispatch = message.fields["conversation"], message.fields["dispatch"]
     inbox = store.partition(conversation).inbox("dispatcher")
     await store.redis.xadd(
         inbox, {"conversation": conversation, "dispatch": dispatch, "traceparent": traceparent(), **fields}

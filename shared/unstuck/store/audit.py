@@ -11,7 +11,7 @@ from pydantic import SecretStr, ValidationError
 
 from unstuck.contract.values.turns import Value
 from unstuck.errors import NotInStore
-from unstuck.store.log.entries import Entry
+from unstuck.store.log.entries import StoredEvent
 from unstuck.store.log.store import Store
 
 _EXTEND = """
@@ -24,7 +24,7 @@ return 1
 _READ = "return {redis.call('GET', KEYS[1]) or '', redis.call('XRANGE', KEYS[2], '-', '+')}"
 
 
-class Row(Value):
+class AuditRow(Value):
     target: str
     """As the operator wrote it."""
     step: str | None = None
@@ -36,7 +36,7 @@ class Row(Value):
     observation: Any
 
 
-class Head(Value):
+class AuditHead(Value):
     rows: int = 0
     hash: str = ""
     position: int = 0
@@ -50,7 +50,7 @@ class Head(Value):
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class AuditChain:
     """As stored: the head, and each row's text and hash."""
 
     head: str
@@ -58,7 +58,7 @@ class Chain:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AuditVerdict:
     rows: int
     keyed: bool = False
     unobserved: int = 0
@@ -73,15 +73,17 @@ class Audit:
     async def stored_head(self, conversation: str) -> str:
         return await self._store.redis.get(self._store.partition(conversation).audit_head(conversation)) or ""
 
-    async def chain(self, conversation: str) -> Chain:
+    async def chain(self, conversation: str) -> AuditChain:
         partition = self._store.partition(conversation)
         head, rows = await self._store.redis.eval(
             _READ, 2, partition.audit_head(conversation), partition.audit(conversation)
         )
         named = (dict(zip(fields[::2], fields[1::2], strict=True)) for _, fields in rows)
-        return Chain(head, [(each.get("row", ""), each.get("hash", "")) for each in named])
+        return AuditChain(head, [(each.get("row", ""), each.get("hash", "")) for each in named])
 
-    async def extend(self, conversation: str, stored: str, entries: Sequence[Entry], rows: Iterable[Row]) -> bool:
+    async def extend(
+        self, conversation: str, stored: str, entries: Sequence[StoredEvent], rows: Iterable[AuditRow]
+    ) -> bool:
         """Add the rows of the entries that follow the head `stored`, unless it has moved or the log was erased."""
         head = head_of(stored)
         broken = head.broken or (bool(stored) and head.seal != self._seal(conversation, head))
@@ -91,21 +93,21 @@ class Audit:
             last = self._hash("row", conversation, last, text)
             flat += [f"{number}-0", text, last]
         log, keyed = _log_hash(entries, head.log), bool(self._key)
-        head = Head(rows=number, hash=last, position=entries[-1].position, log=log, keyed=keyed, broken=broken)
+        head = AuditHead(rows=number, hash=last, position=entries[-1].position, log=log, keyed=keyed, broken=broken)
         sealed = head.model_copy(update={"seal": self._seal(conversation, head)}).model_dump_json()
         partition = self._store.partition(conversation)
         names = [partition.log(conversation), partition.audit_head(conversation), partition.audit(conversation)]
         return bool(await self._store.redis.eval(_EXTEND, 3, *names, entries[-1].id, stored, sealed, *flat))
 
-    async def verify(self, conversation: str) -> Verdict:
+    async def verify(self, conversation: str) -> AuditVerdict:
         chain, entries = await self.chain(conversation), await self._store.whole(conversation)
         if not (entries or chain.head or chain.rows):
             raise NotInStore(conversation)
         head = head_of(chain.head)
         problems = list(self._problems(conversation, chain, entries))
-        return Verdict(len(chain.rows), head.keyed, max(0, len(entries) - head.position), problems)
+        return AuditVerdict(len(chain.rows), head.keyed, max(0, len(entries) - head.position), problems)
 
-    def _problems(self, conversation: str, chain: Chain, entries: Sequence[Entry]) -> Iterable[str]:
+    def _problems(self, conversation: str, chain: AuditChain, entries: Sequence[StoredEvent]) -> Iterable[str]:
         head, last = head_of(chain.head), ""
         if not chain.head:
             yield "Its head is missing." if chain.rows else "It has no chain: nothing was observed, or all was removed."
@@ -125,7 +127,7 @@ class Audit:
         if _log_hash(entries[: head.position], "") != head.log:
             yield "The conversation's log was altered after it was observed."
 
-    def _seal(self, conversation: str, head: Head) -> str:
+    def _seal(self, conversation: str, head: AuditHead) -> str:
         return self._hash("head", conversation, head.rows, head.hash, head.position, head.log, head.keyed, head.broken)
 
     def _hash(self, *parts: object) -> str:
@@ -133,14 +135,14 @@ class Audit:
         return hmac.new(self._key, text, sha256).hexdigest() if self._key else sha256(text).hexdigest()
 
 
-def head_of(stored: str) -> Head:
+def head_of(stored: str) -> AuditHead:
     try:
-        return Head.model_validate_json(stored)
+        return AuditHead.model_validate_json(stored)
     except ValidationError:
-        return Head()
+        return AuditHead()
 
 
-def _log_hash(entries: Iterable[Entry], last: str) -> str:
+def _log_hash(entries: Iterable[StoredEvent], last: str) -> str:
     for entry in entries:
         last = sha256(json.dumps([last, entry.position, entry.type, entry.at, entry.body]).encode()).hexdigest()
     return last

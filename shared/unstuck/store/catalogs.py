@@ -7,18 +7,18 @@ from collections.abc import Awaitable, Callable
 from unstuck.contract.values.skills import Catalog
 from unstuck.errors import Unavailable
 from unstuck.store.redis import keys
-from unstuck.store.redis.batching import shared
-from unstuck.store.redis.connection import Client
+from unstuck.store.redis.batching import coalesced
+from unstuck.store.redis.connection import RedisClient
 
 _KEPT = 4
 
 
-class Catalogs:
-    def __init__(self, redis: Client) -> None:
+class CatalogStore:
+    def __init__(self, redis: RedisClient) -> None:
         self._redis = redis
         self._kept: OrderedDict[str, Catalog] = OrderedDict()
         self._loading = asyncio.Lock()
-        self.current_version: Callable[[], Awaitable[str | None]] = shared(lambda: redis.get(keys.CURRENT_CATALOG))
+        self.current_version: Callable[[], Awaitable[str | None]] = coalesced(lambda: redis.get(keys.CURRENT_CATALOG))
 
     async def keep(self, catalog: Catalog) -> None:
         stored = await asyncio.to_thread(catalog.model_dump_json, exclude_defaults=True)

@@ -8,7 +8,7 @@ from unstuck.contract import events as e
 from unstuck.contract.rules.checks import Reason
 from unstuck.contract.values.readings import Judgment
 from unstuck.contract.values.results import Outcome
-from unstuck.contract.values.rounds import MOST_LINES, Answered, Recognition
+from unstuck.contract.values.rounds import MAX_LINES, Answered, Recognition
 from unstuck.contract.values.turns import Origin
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
@@ -31,7 +31,7 @@ def _counter(name: str, meaning: str, **labels: Iterable[object]) -> Counter:
     return counter
 
 
-_PLACES = [(position, lines) for lines in range(1, MOST_LINES + 1) for position in range(1, lines + 1)]
+_PLACES = [(position, lines) for lines in range(1, MAX_LINES + 1) for position in range(1, lines + 1)]
 _TURNS = _counter("turns", "Turns settled", outcome=Outcome)
 _RECOGNITIONS = _counter("recognitions", "Runs closed", answer=Answered)
 _TAKES = _counter(

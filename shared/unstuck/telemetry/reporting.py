@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from opentelemetry import trace
 
 from unstuck.contract.events import Answering, Event, RoundShown, SkillDispatched, SkillReplied, TurnReceived
-from unstuck.store.log.entries import Entry
+from unstuck.store.log.entries import StoredEvent
 from unstuck.telemetry import metrics
 
 logger = logging.getLogger("unstuck.turns")
@@ -14,7 +14,7 @@ text_logger = logging.getLogger("unstuck.text")
 """People's words go to logs and spans only where this logger has a level of its own: see `capture_text`."""
 
 
-def report(conversation: str, events: Sequence[Event], arrivals: Mapping[int, Entry], now: int) -> None:
+def report(conversation: str, events: Sequence[Event], arrivals: Mapping[int, StoredEvent], now: int) -> None:
     span = trace.get_current_span()
     for event in events:
         metrics.count(event)

@@ -19,7 +19,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_MOST_YAML_NODES = 1_000_000
+_MAX_YAML_NODES = 1_000_000
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 
@@ -135,8 +135,8 @@ def _bounded_depth() -> Iterator[None]:
 
 
 def _bound_size(nodes: list[yaml.Node], text: str) -> None:
-    if sum(_expanded(node, {}) for node in nodes) > _MOST_YAML_NODES + len(text):
-        raise yaml.YAMLError(f"its aliases expand to more than {_MOST_YAML_NODES:,} values")
+    if sum(_expanded(node, {}) for node in nodes) > _MAX_YAML_NODES + len(text):
+        raise yaml.YAMLError(f"its aliases expand to more than {_MAX_YAML_NODES:,} values")
 
 
 def _expanded(node: yaml.Node, sizes: dict[int, int]) -> int:

@@ -7,7 +7,7 @@ import pytest
 from tests.services.catalog.test_sources import skill
 from tests.support.judges import WordJudge
 from tests.support.servers import eventually
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.redis import keys
 
 
@@ -18,7 +18,7 @@ def quick_looks(monkeypatch):
 
 async def lists(system, *names):
     async def listed():
-        return set((await Catalogs(system.store.redis).current()).by_name) == set(names)
+        return set((await CatalogStore(system.store.redis).current()).by_name) == set(names)
 
     await eventually(listed)
 
@@ -70,9 +70,9 @@ class SlowIndexer(WordJudge):
             self.indexing.set()
             await self.indexed.wait()
 
-    async def draw(self, scene):
-        await self.prepare(scene.catalog)
-        return await super().draw(scene)
+    async def draw(self, judge_input):
+        await self.prepare(judge_input.catalog)
+        return await super().draw(judge_input)
 
 
 async def test_no_conversation_waits_for_an_index_and_a_run_keeps_its_version(start, write):

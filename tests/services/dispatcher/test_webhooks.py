@@ -9,7 +9,7 @@ from tests.support.redis_servers import free_port
 from tests.support.servers import eventually, unstuck
 from tests.support.web import web_server
 from unstuck.contract.values.skills import Catalog
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 DONE = JSONResponse({"text": "Done."})
@@ -90,7 +90,7 @@ async def test_a_skill_that_is_down_is_given_up_on_by_its_deadline(hooked, monke
 
 
 async def test_a_hanging_skill_delays_no_other(hooked, monkeypatch):
-    monkeypatch.setattr("unstuck_dispatcher.service.MOST_IN_FLIGHT", 2)
+    monkeypatch.setattr("unstuck_dispatcher.service.MAX_IN_FLIGHT", 2)
     monkeypatch.setattr("unstuck_dispatcher.service.Dispatcher.concurrency", 4)
     release = asyncio.Event()
 
@@ -123,7 +123,7 @@ async def test_confirm_asks_before_the_skill_is_called(hooked):
 async def test_a_skill_withdrawn_since_its_line_was_shown_does_not_run(start, kept_for_operators):
     system = await start()
     await system.say("/probe disk-full")
-    catalogs = Catalogs(system.store.redis)
+    catalogs = CatalogStore(system.store.redis)
     skills = dict((await catalogs.current()).by_name)
     hidden = skills.pop("disk-full").model_copy(update={"invocable": False})
     await catalogs.publish(Catalog.of([*skills.values(), *[hidden] * kept_for_operators]))

@@ -13,7 +13,7 @@ from tests.support.web import web_server
 from unstuck.errors import UnstuckError
 from unstuck_gatherer.folders import Folders
 from unstuck_gatherer.reads import Unreadable
-from unstuck_gatherer.web import MOST_BYTES, Web
+from unstuck_gatherer.web import MAX_BYTES, Web
 
 
 @pytest.fixture
@@ -88,7 +88,7 @@ def test_only_plain_files_inside_are_offered(folders):
 
 
 def test_a_very_large_file_is_read_from_its_end_with_true_line_numbers(folders, monkeypatch):
-    monkeypatch.setattr("unstuck_gatherer.folders.MOST_BYTES", 50)
+    monkeypatch.setattr("unstuck_gatherer.folders.MAX_BYTES", 50)
     Path("root/big.log").write_text("".join(f"line {n}\n" for n in range(1, 1001)))
     content = folders.read(folders.locate("big.log"))
     assert content.text.startswith(f"line {content.first_line}\n") and len(content.text) < 50
@@ -126,7 +126,7 @@ async def test_no_other_host_or_port_is_asked_directly_or_by_redirect():
 
 
 async def test_size_time_and_loops_are_capped(monkeypatch):
-    bomb = await asyncio.to_thread(gzip.compress, b"a" * 4 * MOST_BYTES)
+    bomb = await asyncio.to_thread(gzip.compress, b"a" * 4 * MAX_BYTES)
     answers = {
         "/bomb": lambda: Response(bomb, headers={"content-encoding": "gzip"}),
         "/loop": lambda: RedirectResponse("/loop"),
@@ -135,7 +135,7 @@ async def test_size_time_and_loops_are_capped(monkeypatch):
     }
     async with web_server(lambda it: answers[it.url.path]()) as site:
         web = Web([site.host])
-        assert len(await fetched(web, f"{site.url}/bomb")) == MOST_BYTES
+        assert len(await fetched(web, f"{site.url}/bomb")) == MAX_BYTES
         assert [await fetched(web, f"{site.url}/{path}") for path in ("loop", "gone")] == ["not_found"] * 2
         monkeypatch.setattr("unstuck_gatherer.web.SECONDS", 0.3)
         assert await fetched(web, f"{site.url}/drip") == "too_slow"

@@ -9,7 +9,7 @@ from tests.support.servers import eventually, unstuck
 from unstuck.errors import UnstuckError
 from unstuck.explain.episodes import record_of
 from unstuck.explain.trace import trace_hash
-from unstuck.settings import Observe, load_settings
+from unstuck.settings import ObserveSettings, load_settings
 from unstuck.store.audit import Audit
 from unstuck.store.log.entries import events_of
 from unstuck_cli.wiring import SERVICES
@@ -42,7 +42,7 @@ async def test_each_target_yields_a_typed_row_with_its_target_as_written(start):
     system = await start(services=OBSERVED, observe=EVERYTHING)
     await converse(system)
     rows = {row["target"]: row for row in await rows_of(system)}
-    assert set(rows) == set(get_args(Observe.model_fields["target"].annotation))
+    assert set(rows) == set(get_args(ObserveSettings.model_fields["target"].annotation))
     assert all(row["at"] and row["type"] == TARGETS[target][0] for target, row in rows.items())
     seen = {target: row["observation"] for target, row in rows.items()}
     assert (seen["person"], seen["context"], seen["dispatch.output"]["skill"]) == ("u-c", {"a": 1}, "disk-full")

@@ -6,16 +6,25 @@ from hypothesis import strategies as st
 from tests.support.story import CATALOG, OPENING, Story, drawing, opened
 from unstuck.contract.events import RoundShown, SituationRecognized, SkillDispatched, TurnRead, TurnReceived
 from unstuck.contract.fold import fold
-from unstuck.contract.values.readings import Contrary, Draft, Drawing, NoneShown, Objection, Reading, Reworded, Shown
+from unstuck.contract.values.readings import (
+    Contrary,
+    DraftLine,
+    Drawing,
+    NoneShown,
+    Objection,
+    Reworded,
+    Shown,
+    TurnReading,
+)
 from unstuck.contract.values.rounds import Ground
-from unstuck.store.log.entries import Entry
+from unstuck.store.log.entries import StoredEvent
 
 mostly_not = st.sampled_from([False, False, False, True])
 quotes = st.sampled_from(["yes", "yes", "saves fail", "never said", "", " "])
 positions = st.sampled_from([0, 0, 1, 1, -1, 4])
 grounds = st.builds(Ground, turn=st.sampled_from([0, 0, 0, 1, 2, 3, 5, -1, 99]), quote=quotes)
 drafts = st.builds(
-    Draft,
+    DraftLine,
     situation=st.sampled_from(["A", "B", "C", "D", "E", "a", " "]),
     grounds=st.lists(grounds, max_size=2).map(tuple),
     rules_out=st.sampled_from(["no", "no", ""]),
@@ -24,7 +33,7 @@ drafts = st.builds(
 drawings = st.just(drawing("disk", "vpn")) | st.builds(Drawing, lines=st.lists(drafts, max_size=6).map(tuple))
 takes = st.builds(Shown, line=positions, quote=quotes, declined=mostly_not)
 readings = st.builds(
-    Reading,
+    TurnReading,
     **dict.fromkeys(["invoked", "unease", "reopens", "stops", "unsettled", "adds", "admits"], mostly_not),
     reaches=mostly_not.map(lambda value: not value),
     answer=st.one_of(takes, takes, st.builds(Reworded, quote=quotes), st.builds(NoneShown, quote=quotes), st.none()),
@@ -45,7 +54,7 @@ plots = st.lists(st.tuples(arrivals, readings, drawings, st.sampled_from([9, 9, 
 
 def played(plot):
     story = opened("disk", "vpn", confirm=("vpn",))
-    for arrival, reading, drawn, moves in [*plot, (plot[-1][0], Reading(), Drawing(), 99)]:
+    for arrival, reading, drawn, moves in [*plot, (plot[-1][0], TurnReading(), Drawing(), 99)]:
         story.receive(**arrival)
         for _ in range(moves):
             if due := story.due():
@@ -106,7 +115,7 @@ def shows_only_grounded_lines(shown, turns):
 @settings(max_examples=50)
 def test_the_stored_log_folds_to_the_same_state(plot):
     story = played(plot)
-    stored = (Entry.of(event, position=1, mark=0, turn=0, at=0, traceparent="").event() for event in story.events)
+    stored = (StoredEvent.of(event, position=1, mark=0, turn=0, at=0, traceparent="").event() for event in story.events)
     assert fold(stored) == story.state
 
 

@@ -12,7 +12,7 @@ def checked(*drafts):
     story.receive(OPENING)
     for origin in ("assistant", "injected", "unknown", "peer", "external"):
         story.receive("saves fail", origin=origin)
-    return check(Drawing(lines=drafts), story.state.scene(None, (0,), CATALOG))
+    return check(Drawing(lines=drafts), story.state.judge_input(None, (0,), CATALOG))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from tests.support.story import drawing, opened
 from unstuck.contract.events import TurnRead
 from unstuck.contract.rules import decide
-from unstuck.contract.values.judge_input import Standing
-from unstuck.contract.values.readings import NoneShown, Objection, Reading, Reworded, Shown
+from unstuck.contract.values.judge_input import RoundStanding
+from unstuck.contract.values.readings import NoneShown, Objection, Reworded, Shown, TurnReading
 from unstuck.contract.values.steps import Open
 
 IRREVERSIBLE = ("vpn", "login")
@@ -18,7 +18,7 @@ QUESTION = "`{}` does something that cannot be undone. Shall I run it?"
 seldom = st.sampled_from([False] * 5 + [True])
 takes = st.builds(Shown, line=st.integers(0, 1), quote=st.just("words"), declined=seldom, tentative=seldom)
 readings = st.builds(
-    Reading,
+    TurnReading,
     **dict.fromkeys(["unease", "reopens", "adds", "declines", "lifts_decline"], seldom),
     **dict.fromkeys(["invoked", "stops", "unsettled"], st.sampled_from([False] * 15 + [True])),
     reaches=seldom.map(lambda value: not value),
@@ -38,10 +38,10 @@ class Consent(RuleBasedStateMachine):
 
     @rule(reading=readings, drawn=drawings, behind=seldom)
     def say(self, reading, drawn, behind):
-        run = self.story.state.seat(None).run
+        run = self.story.state.participant(None).run
         take = reading.answer if isinstance(reading.answer, Shown) else None
         result = self.story.say("words", draws=drawn, seen=0 if behind else None, **dict(reading))
-        afresh = isinstance(self.last_step(), Open) and (run is None or run.standing is Standing.DORMANT)
+        afresh = isinstance(self.last_step(), Open) and (run is None or run.standing is RoundStanding.DORMANT)
         kept = self.declined and not reading.lifts_decline and not afresh
         self.declined = kept or reading.declines or bool(take and take.declined)
         if result.dispatch:

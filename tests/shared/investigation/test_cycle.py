@@ -82,7 +82,7 @@ def conversations():
 
 
 def now(story):
-    return cycle(story.state.seat(None).exchanges, story.state.turns)
+    return cycle(story.state.participant(None).exchanges, story.state.turns)
 
 
 @pytest.mark.parametrize("dimension", [*VALUES, "behaviour"])
@@ -153,8 +153,8 @@ def test_no_stage_invents_or_omits(plot):
         *(turn.text for turn in story.state.turns),
         *(it for ln in shown for it in (ln.situation, ln.rules_out)),
     }
-    for seat in story.state.seats.values():
-        found = cycle(seat.exchanges, story.state.turns)
+    for participant in story.state.participants.values():
+        found = cycle(participant.exchanges, story.state.turns)
         nodes, narrative = found.graph.nodes, found.narrative
         assert all(node.text in words and node.turns for node in nodes.values())
         for source, _, target in (edge for edge in found.graph.edges if edge.relation == "supports"):

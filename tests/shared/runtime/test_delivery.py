@@ -134,10 +134,10 @@ async def test_a_burst_is_stored_and_settled_with_no_further_traffic(start):
 
 async def test_one_slow_conversation_holds_up_no_other(start):
     class SlowOnce(WordJudge):
-        async def draw(self, scene):
-            if "slow" in scene.latest[0].text:
+        async def draw(self, judge_input):
+            if "slow" in judge_input.latest[0].text:
                 await release.wait()
-            return await super().draw(scene)
+            return await super().draw(judge_input)
 
     release, system = asyncio.Event(), await start(judge=SlowOnce())
     await system.post("/probe slow", "slow", wait=0)

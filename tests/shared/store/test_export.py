@@ -10,7 +10,7 @@ from unstuck.contract.values.steps import EDITION
 from unstuck.errors import UnstuckError
 from unstuck.runtime import dead_letters
 from unstuck.store.audit import Audit
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.lifecycle.erase import erase
 from unstuck.store.lifecycle.export_format import read_export
 from unstuck.store.lifecycle.exporting import export
@@ -107,7 +107,7 @@ async def test_a_store_of_format_1_opens_whole_and_replays(redis, saved_as, tmp_
         for name, turns in expected.items():
             found = await opened.turns(conversation=name)
             assert [[turn["kind"], turn["text"]] for turn in found] == turns
-            compared = await replay(events_of(await opened.store.whole(name)), Catalogs(opened.store.redis).version)
+            compared = await replay(events_of(await opened.store.whole(name)), CatalogStore(opened.store.redis).version)
             assert compared and not any(each.differences for each in compared)
             assert (await Audit(opened.store, None).verify(name)).problems == []
         assert len((await opened.http.get("/v1/conversations")).json()["conversations"]) == len(expected)
@@ -121,7 +121,7 @@ async def test_conversations_replay_under_the_rules_that_they_were_held_by(redis
     names, differing_today = json.loads(imported.stdout)["imported"], []
     async with Store.open(redis) as store:
         for name in names:
-            events, catalogs = events_of(await store.whole(name)), Catalogs(store.redis).version
+            events, catalogs = events_of(await store.whole(name)), CatalogStore(store.redis).version
             assert not any(each.differences for each in await replay(events, catalogs))
             today = [it.model_copy(update={"edition": EDITION}) if isinstance(it, TurnRead) else it for it in events]
             differing_today += [name] * any(each.differences for each in await replay(today, catalogs))

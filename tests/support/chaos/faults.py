@@ -9,14 +9,14 @@ from contextlib import suppress
 from redis.exceptions import RedisError
 
 from tests.support.chaos.fleet import STREAM_SKILL, Fleet
-from tests.support.redis_servers import Server
+from tests.support.redis_servers import RedisServer
 from unstuck.runtime.consumer import LEASE_MS
 from unstuck.store.redis import keys
 
 KINDS = {"kill -9": 8, "pause": 4, "SIGTERM": 2, "kill -9 of Redis": 2, "group deleted": 3}
 
 
-async def inflict(fleet: Fleet, redis: Server, seed: int, done: Counter[str], gap: float) -> None:
+async def inflict(fleet: Fleet, redis: RedisServer, seed: int, done: Counter[str], gap: float) -> None:
     """Every kind comes once, and then they come at random, until this is cancelled."""
     chance, (partition,) = random.Random(seed), keys.partitions(1)
     groups = [(partition.inbox(name), name) for name in ("catalog", "gatherer", "probe", "dispatcher")]

@@ -18,11 +18,11 @@ from tests.support.chaos.checker import breaches, events_in
 from tests.support.chaos.clients import Clients, Told
 from tests.support.chaos.faults import inflict
 from tests.support.chaos.fleet import STREAM_SKILL, Fleet, ran
-from tests.support.redis_servers import Server, free_port
+from tests.support.redis_servers import RedisServer, free_port
 from unstuck import Dispatch
 from unstuck.runtime.tasks import background
 from unstuck.store.redis import keys
-from unstuck.store.redis.connection import Client
+from unstuck.store.redis.connection import RedisClient
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Plan:
 
 
 @dataclass
-class Outcome:
+class ChaosReport:
     turns: int
     faults: Counter[str]
     statuses: Counter[int]
@@ -47,7 +47,7 @@ class Outcome:
     resumed: float | None = None
 
 
-async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> Outcome:
+async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> ChaosReport:
     async def webhook(request: web.Request) -> web.Response:
         return web.json_response({"text": ran(folder, Dispatch.model_validate((await request.json())["data"]))})
 
@@ -57,7 +57,7 @@ async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> Outco
     await web.TCPSite(runner, "127.0.0.1", port).start()
     deliver = {STREAM_SKILL: {"via": "stream"}, "slow-query": {"via": "webhook", "url": f"http://127.0.0.1:{port}"}}
     session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout(total=6))
-    with Server(folder) as redis:
+    with RedisServer(folder) as redis:
         variables = {"UNSTUCK_REDIS": redis.url, "UNSTUCK_DELIVER": json.dumps(deliver), "UNSTUCK_LOG_LEVEL": "warning"}
         fleet = Fleet(folder, variables, checked=plan.checked)
         try:
@@ -79,7 +79,7 @@ async def _supervise(fleet: Fleet) -> None:
         await asyncio.sleep(0.5)
 
 
-async def _storm(plan: Plan, fleet: Fleet, redis: Server, clients: Clients) -> Outcome:
+async def _storm(plan: Plan, fleet: Fleet, redis: RedisServer, clients: Clients) -> ChaosReport:
     faults = Counter[str]()
     await clients.send(random.Random(0), "first", "1", "/probe disk-full")
     talking = [asyncio.create_task(clients.converse(f"{plan.seed}.{each}")) for each in range(plan.conversations)]
@@ -94,12 +94,12 @@ async def _storm(plan: Plan, fleet: Fleet, redis: Server, clients: Clients) -> O
     found += [
         f"{count} answers were {code}" for code, count in clients.statuses.items() if code not in (200, 202, 429, 503)
     ]
-    return Outcome(
+    return ChaosReport(
         clients.turns, faults, clients.statuses, redis.client.hlen(keys.partitions(1)[0].dead_letters), found
     )
 
 
-async def _recovery(fleet: Fleet, redis: Client, clients: Clients) -> float:
+async def _recovery(fleet: Fleet, redis: RedisClient, clients: Clients) -> float:
     """Seconds from the death of both probes, with a turn in hand, until another has taken it up."""
     inbox, chance = keys.partitions(1)[0].inbox("probe"), random.Random(0)
     await _until(lambda: not redis.xlen(inbox), 60)
@@ -114,7 +114,7 @@ async def _recovery(fleet: Fleet, redis: Client, clients: Clients) -> float:
     return seconds
 
 
-def _check(redis: Client, told: list[Told], folder: Path) -> list[str]:
+def _check(redis: RedisClient, told: list[Told], folder: Path) -> list[str]:
     answers, runs = defaultdict[str, list[Told]](list), defaultdict[str, set[str]](set)
     for each in told:
         answers[each.conversation].append(each)

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Protocol
 
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import Record
+from unstuck_catalog.fields import SkillRecord
 from unstuck_catalog.formats import json_file, skill_md, table, yaml_file
 
 
 class Format(Protocol):
-    def records(self, path: Path, text: str) -> Iterable[Record]: ...
+    def records(self, path: Path, text: str) -> Iterable[SkillRecord]: ...
 
-    def changed(self, text: str, record: Record, changes: Mapping[str, object]) -> str: ...
+    def changed(self, text: str, record: SkillRecord, changes: Mapping[str, object]) -> str: ...
 
 
 _BY_SUFFIX: dict[str, Format] = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import KEYS, Pairs, Record
+from unstuck_catalog.fields import KEYS, Pairs, SkillRecord
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 
 _DECODER = json.JSONDecoder(object_pairs_hook=Pairs, parse_int=str, parse_float=str, strict=False)
@@ -16,7 +16,7 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _NEXT = re.compile(r"[^\s,:\ufeff\x1a\x1e]|\Z")
 
 
-def records(path: Path, text: str) -> Iterator[Record]:
+def records(path: Path, text: str) -> Iterator[SkillRecord]:
     try:
         yield from list(_records(_strict(text)))
     except UnstuckError:
@@ -27,11 +27,11 @@ def records(path: Path, text: str) -> Iterator[Record]:
             try:
                 yield from list(_records(_strict(line), start, number))
             except UnstuckError as error:
-                yield Record(error, number)
+                yield SkillRecord(error, number)
             start += len(line) + 1
 
 
-def changed(text: str, record: Record, changes: Mapping[str, object]) -> str:
+def changed(text: str, record: SkillRecord, changes: Mapping[str, object]) -> str:
     strict = text[: record.start] + _strict(text[record.start :])
     if not isinstance(record.value, Pairs):
         start, end = _span(strict, record.start, record.trail)
@@ -56,7 +56,7 @@ def changed(text: str, record: Record, changes: Mapping[str, object]) -> str:
     return text
 
 
-def _records(text: str, offset: int = 0, line: int | None = None) -> Iterator[Record]:
+def _records(text: str, offset: int = 0, line: int | None = None) -> Iterator[SkillRecord]:
     start, counted, number = _next(text, 0), 0, line or 1
     while start < len(text):
         try:
@@ -71,7 +71,7 @@ def _records(text: str, offset: int = 0, line: int | None = None) -> Iterator[Re
         # One line of several is one skill, even with its name missing, and never a mapping from names.
         found = skills_in(document) if alone or isinstance(document, list) else [(document, (), {})]
         for value, trail, defaults in found:
-            yield Record(value, None if trail else number, offset + start, trail, defaults)
+            yield SkillRecord(value, None if trail else number, offset + start, trail, defaults)
         start = following
 
 

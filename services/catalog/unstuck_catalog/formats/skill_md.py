@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import Pairs, Record, field_of
+from unstuck_catalog.fields import Pairs, SkillRecord, field_of
 from unstuck_catalog.formats import yaml_file
 
 _OPENING = re.compile(r"(?:\s|<!--(?s:.*?)-->)*+---+[^\S\n]*\n")
@@ -14,7 +14,7 @@ _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*$", re.MULTILINE)
 _NO_PROSE = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|^```(?s:.*?)(?:^```|\Z)|^#+ .*|^.+\n(?:===+|---+)$", re.MULTILINE)
 
 
-def records(path: Path, text: str) -> Iterator[Record]:
+def records(path: Path, text: str) -> Iterator[SkillRecord]:
     start, end, body = _parts(text)
     if not end and path.name != "SKILL.md" and path.stem.upper() == "SKILL":
         raise UnstuckError("it has no front matter; add some, or name it SKILL.md")
@@ -27,10 +27,10 @@ def records(path: Path, text: str) -> Iterator[Record]:
     folder = Path(os.path.normpath(path.absolute())).parent.name
     name = folder if path.stem.upper() == "SKILL" else path.stem
     own = Pairs([*(pair for pair in fields if field_of(pair[0]) != "body"), ("body", text[body:])])
-    yield Record(own, trail=(0,), defaults={"name": name, "description": " ".join(paragraph.split())})
+    yield SkillRecord(own, trail=(0,), defaults={"name": name, "description": " ".join(paragraph.split())})
 
 
-def changed(text: str, record: Record, changes: Mapping[str, object]) -> str:
+def changed(text: str, record: SkillRecord, changes: Mapping[str, object]) -> str:
     start, end, body = _parts(text)
     opening, head, closing, rest = text[:start], text[start:end], text[end:body], text[body:]
     if "body" in changes:

@@ -9,16 +9,16 @@ from itertools import islice
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import KEYS, Pairs, Record, field_of
+from unstuck_catalog.fields import KEYS, Pairs, SkillRecord, field_of
 
-_MOST_TITLE_ROWS = 50
+_MAX_TITLE_ROWS = 50
 _LONGEST_CELL = 1024 * 1024
 
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 @dataclass(frozen=True)
-class _Row:
+class _TableRow:
     cells: list[str] | None
     """None where a quote never closes."""
     line: int
@@ -27,17 +27,17 @@ class _Row:
     delimiter: str
 
 
-def header_of(text: str) -> _Row | None:
+def header_of(text: str) -> _TableRow | None:
     head = text[:65_536]
     stated = re.match(r'\s*"?sep=(.)', head, re.IGNORECASE)
     for delimiter in dict.fromkeys((stated[1] if stated else "").strip('"') + ",;\t|"):
-        for row in islice(_rows(head, delimiter), _MOST_TITLE_ROWS):
+        for row in islice(_rows(head, delimiter), _MAX_TITLE_ROWS):
             if {"name", "description"} <= set(map(field_of, row.cells or ())):
                 return row
     return None
 
 
-def records(path: Path, text: str) -> Iterator[Record]:
+def records(path: Path, text: str) -> Iterator[SkillRecord]:
     header = header_of(text)
     if not header or not header.cells:
         raise UnstuckError("no row has the headings `name` and `description`")
@@ -46,15 +46,15 @@ def records(path: Path, text: str) -> Iterator[Record]:
         if row.line <= header.line or row.cells == header.cells:
             continue
         if row.cells is None:
-            yield Record(UnstuckError("a quote in this row is never closed"), row.line)
+            yield SkillRecord(UnstuckError("a quote in this row is never closed"), row.line)
         elif any(cell.strip() for cell in row.cells[max(width, len(header.cells)) :]):
             cause = f"the row has more cells than headings; quote the cell that holds {header.delimiter!r}"
-            yield Record(UnstuckError(cause), row.line)
+            yield SkillRecord(UnstuckError(cause), row.line)
         else:
-            yield Record(Pairs(zip(header.cells, row.cells, strict=False)), row.line, row.start)
+            yield SkillRecord(Pairs(zip(header.cells, row.cells, strict=False)), row.line, row.start)
 
 
-def changed(text: str, record: Record, changes: Mapping[str, object]) -> str:
+def changed(text: str, record: SkillRecord, changes: Mapping[str, object]) -> str:
     header = header_of(text)
     assert header and header.cells
     columns = list(map(field_of, header.cells))
@@ -86,7 +86,7 @@ def _cell(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value or "")
 
 
-def _rows(text: str, delimiter: str) -> Iterator[_Row]:
+def _rows(text: str, delimiter: str) -> Iterator[_TableRow]:
     """The rows that hold something. A stray quote costs its own line, and not those after it."""
     lines, at, start = io.StringIO(text).readlines(), 0, 0
     while at < len(lines):
@@ -101,7 +101,7 @@ def _rows(text: str, delimiter: str) -> Iterator[_Row]:
                 cells = _typed(lines[at].rstrip("\n"), delimiter)
         whole = "".join(lines[at : at + taken])
         if cells is None or any(cell.strip() for cell in cells):
-            yield _Row(cells, at + 1, start, start + len(whole.removesuffix("\n")), delimiter)
+            yield _TableRow(cells, at + 1, start, start + len(whole.removesuffix("\n")), delimiter)
         at, start = at + taken, start + len(whole)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from unstuck_catalog.fields import KEYS, Pairs, field_of
 
-Found = tuple[object, tuple[int, ...], dict[str, str]]
+SkillNode = tuple[object, tuple[int, ...], dict[str, str]]
 
 
-def skills_in(value: object, trail: tuple[int, ...] = ()) -> Iterator[Found]:
+def skills_in(value: object, trail: tuple[int, ...] = ()) -> Iterator[SkillNode]:
     """A list, one skill, a mapping from names, or any of them under `skills`: each with its trail and defaults."""
     if isinstance(value, list):
         for at, each in enumerate(value):

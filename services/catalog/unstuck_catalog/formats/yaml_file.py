@@ -11,7 +11,7 @@ import yaml
 
 from unstuck.errors import UnstuckError
 from unstuck.text.decoding import compose_yaml
-from unstuck_catalog.fields import CONTROLS, KEYS, Pairs, Record, field_of
+from unstuck_catalog.fields import CONTROLS, KEYS, Pairs, SkillRecord, field_of
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 
 _ENTRY = re.compile(
@@ -22,17 +22,17 @@ _BLOCK = re.compile(r"(?:[&!]\S+ +)?[|>][-+\d]*\s*(?:#.*)?|[&!]\S+\s*|\*[\w-]+\s
 _PRINTED = "description", "when_to_use", "situation", "rules_out", "end"
 
 
-def records(path: Path, text: str) -> Iterator[Record]:
+def records(path: Path, text: str) -> Iterator[SkillRecord]:
     documents = [(at, each) for at, each in enumerate(parsed(text)[1]) if plain(each) is not None]
     for at, document in documents:
         for value, trail, defaults in skills_in(plain(document)):
             line = None
             with suppress(IndexError):  # Merged keys have no place of their own.
                 line = _at(document, trail).start_mark.line + 1
-            yield Record(value, line, trail=(at, *trail), defaults=defaults)
+            yield SkillRecord(value, line, trail=(at, *trail), defaults=defaults)
 
 
-def changed(text: str, record: Record, changes: Mapping[str, object], *, metadata: bool = False) -> str:
+def changed(text: str, record: SkillRecord, changes: Mapping[str, object], *, metadata: bool = False) -> str:
     """With `metadata`, a new field that sharpens the line goes under that key, even if there is none yet."""
     for name, value in changes.items():
         text, documents = parsed(text)

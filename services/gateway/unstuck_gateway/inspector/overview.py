@@ -9,11 +9,11 @@ from unstuck.contract.events import Answering, ConversationStarted, SituationRec
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.rounds import Answered
 from unstuck.contract.values.turns import Origin
-from unstuck.store.log.entries import Entry
+from unstuck.store.log.entries import StoredEvent
 from unstuck.telemetry.metrics import OUTCOMES
 
 _BOUNDS_MS = (10, 25, 50, 100, 250, 500, 1000, 2500, 10_000)
-_MOST_GAPS = 100
+_MAX_GAPS = 100
 
 
 class Overview:
@@ -23,7 +23,7 @@ class Overview:
         self._waits: list[int] = []
         self._gaps: list[dict[str, Any]] = []
 
-    def add(self, conversation: str, entries: Sequence[Entry]) -> None:
+    def add(self, conversation: str, entries: Sequence[StoredEvent]) -> None:
         arrived: dict[int, tuple[int, str]] = {}
         began: dict[str | None, str] = {}
         for entry in entries:
@@ -60,5 +60,5 @@ class Overview:
             "median": waits[len(waits) // 2] if waits else None,
             "p95": waits[len(waits) * 95 // 100] if waits else None,
             "latency": [{"upTo": bound, "turns": buckets[at]} for at, bound in enumerate((*_BOUNDS_MS, None))],
-            "gaps": sorted(self._gaps, key=lambda gap: -gap["at"])[:_MOST_GAPS],
+            "gaps": sorted(self._gaps, key=lambda gap: -gap["at"])[:_MAX_GAPS],
         }

@@ -21,9 +21,9 @@ from unstuck_gateway.inspector.thread import thread
 
 router = APIRouter(prefix="/inspector", route_class=Guarded, include_in_schema=False)
 
-MOST_CONVERSATIONS = 500
-_MOST_ROWS = 200
-_MOST_CHANGES = 200
+MAX_CONVERSATIONS = 500
+_MAX_ROWS = 200
+_MAX_CHANGES = 200
 
 
 @router.get("/conversations/{conversation}")
@@ -39,7 +39,7 @@ async def get_audit(request: Request, conversation: str) -> dict[str, Any]:
     await caller.open(conversation)
     audit = Audit(caller.backend.store, caller.backend.settings.audit_key)
     chain, verdict = await audit.chain(conversation), await audit.verify(conversation)
-    rows = [{"text": text, "hash": digest} for text, digest in chain.rows[-_MOST_ROWS:]]
+    rows = [{"text": text, "hash": digest} for text, digest in chain.rows[-_MAX_ROWS:]]
     return {"started": bool(chain.head or chain.rows), "verdict": asdict(verdict), "rows": rows}
 
 
@@ -47,7 +47,7 @@ async def get_audit(request: Request, conversation: str) -> dict[str, Any]:
 async def get_overview(request: Request) -> dict[str, Any]:
     caller, overview = caller_of(request), Overview()
     store = caller.backend.store
-    for listed in await newest(store, caller.index, None, MOST_CONVERSATIONS):
+    for listed in await newest(store, caller.index, None, MAX_CONVERSATIONS):
         overview.add(listed.conversation, await store.whole(listed.conversation))
     return overview.as_json()
 
@@ -62,7 +62,7 @@ async def _changes(caller: Caller) -> AsyncIterator[str]:
     changed, woken, feed = set[str](), asyncio.Event(), caller.backend.feed
 
     def notice(conversation: str, _last: str) -> None:
-        if len(changed) < _MOST_CHANGES:
+        if len(changed) < _MAX_CHANGES:
             changed.add(conversation)
         woken.set()
 
@@ -72,7 +72,7 @@ async def _changes(caller: Caller) -> AsyncIterator[str]:
             with suppress(TimeoutError):
                 await asyncio.wait_for(woken.wait(), 10)
             woken.clear()
-            names, visible, more = sorted(changed), [], len(changed) == _MOST_CHANGES
+            names, visible, more = sorted(changed), [], len(changed) == _MAX_CHANGES
             changed.clear()
             for name in names:
                 with suppress(UnstuckError):

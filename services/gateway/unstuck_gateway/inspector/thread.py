@@ -11,10 +11,10 @@ from markdown_it.tree import SyntaxTreeNode
 from unstuck.contract.events import RoundShown, SituationRecognized
 from unstuck.contract.values.turns import Kind
 from unstuck.explain.episodes import record_of
-from unstuck.store.log.entries import Entry, events_of
+from unstuck.store.log.entries import StoredEvent, events_of
 from unstuck.telemetry.traces import trace_id
 
-MOST_TURNS = 400
+MAX_TURNS = 400
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["link", "image", "autolink", "reference"])
 _TAGS = {"p", "strong", "em", "ul", "ol", "li", "blockquote"}
 _STAGES = {
@@ -26,7 +26,7 @@ _STAGES = {
 }
 
 
-def thread(entries: Sequence[Entry]) -> dict[str, Any]:
+def thread(entries: Sequence[StoredEvent]) -> dict[str, Any]:
     record = record_of(events_of(entries))
     state, readings, quotes = record.state, dict[str, int](), defaultdict[int, set[tuple[str, int]]](set)
     extras: dict[int, dict[str, Any]] = {}
@@ -40,12 +40,12 @@ def thread(entries: Sequence[Entry]) -> dict[str, Any]:
         elif isinstance(shown, SituationRecognized) and turn == shown.turn:
             extras[turn] = {"answer": shown.recognition.answer}
     turns = []
-    for each in state.turns[-MOST_TURNS:]:
+    for each in state.turns[-MAX_TURNS:]:
         theirs, result = each.kind in (Kind.MESSAGE, Kind.EVIDENCE), state.results.get(each.turn)
         body = {"parts": _parts(each.text, quotes[each.turn])} if theirs else {"tree": _tree(_parsed(each.text))}
         facts = each.model_dump(exclude={"text"}) | {"outcome": result and result.outcome}
         turns.append(facts | body | extras.get(each.turn, {}))
-    return {"turns": turns, "readings": list(readings), "timings": _timings(entries)[-MOST_TURNS:]}
+    return {"turns": turns, "readings": list(readings), "timings": _timings(entries)[-MAX_TURNS:]}
 
 
 def _parts(text: str, quotes: set[tuple[str, int]]) -> list[dict[str, Any]]:
@@ -79,7 +79,7 @@ def _tree(node: SyntaxTreeNode, depth: int = 0) -> list[Any]:
     return [each for each in found if each]
 
 
-def _timings(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+def _timings(entries: Sequence[StoredEvent]) -> list[dict[str, Any]]:
     """For each message, the milliseconds up to each of its events from the one before, waiting included."""
     rows: dict[int, dict[str, Any]] = {}
     last: dict[int, int] = {}

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 
 from unstuck.contract.values.turns import Origin
-from unstuck_gateway.openai.messages import Said
+from unstuck_gateway.openai.messages import HistoryTurn
 
 _OPEN_WEBUI = "### Task:"
 _LIBRECHAT = re.compile(
@@ -16,7 +16,7 @@ _LIBRECHAT = re.compile(
 _FIRST_WORDS = re.compile(r'(?im)^(?:\|\|>)?user:\s*"?(?:/probe\b)?(.+?)"?$')
 
 
-def chore(history: Sequence[Said]) -> str | None:
+def chore(history: Sequence[HistoryTurn]) -> str | None:
     """The answer, if this request is a chore."""
     prompt = history[-1].text if history[-1].origin is not Origin.ASSISTANT else ""
     if _LIBRECHAT.match(prompt) and _FIRST_WORDS.search(prompt):

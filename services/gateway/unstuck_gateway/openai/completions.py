@@ -17,7 +17,7 @@ from unstuck_gateway.access import Guarded, caller_of
 from unstuck_gateway.events import STREAM_HEADERS
 from unstuck_gateway.openai.chores import chore
 from unstuck_gateway.openai.history import Sender, take_in, turn_of
-from unstuck_gateway.openai.messages import Completion, Said
+from unstuck_gateway.openai.messages import Completion, HistoryTurn
 from unstuck_gateway.openai.reply import pieces
 from unstuck_gateway.problems import explained, openai_error
 
@@ -45,7 +45,7 @@ async def get_model(model: str) -> dict[str, Any]:
 @router.post("/chat/completions")
 async def complete(request: Request, asked: Completion) -> Response:
     """Add the history's last message as a turn, and answer with its round, or its trace and the skill's reply."""
-    caller, history = caller_of(request), [Said.of(message) for message in asked.messages]
+    caller, history = caller_of(request), [HistoryTurn.of(message) for message in asked.messages]
     if (answer := chore(history)) is not None:
         return await _response(asked, _only(answer), {})
     await get_model(asked.model)

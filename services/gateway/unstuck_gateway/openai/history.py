@@ -17,10 +17,10 @@ from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.turns import Author, Kind, Origin
 from unstuck.sdk.requests import NewTurn
 from unstuck.store.log.branches import branch
-from unstuck.store.log.intake import Arrival, check_owner, receiving, unerased
+from unstuck.store.log.intake import Arrival, change_for_arrivals, check_owner, without_erased
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis.keys import digest
-from unstuck_gateway.openai.messages import Said
+from unstuck_gateway.openai.messages import HistoryTurn
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Sender:
 
 
 @dataclass(slots=True)
-class Place:
+class HistoryPosition:
     log: Log
     turn: int = -1
     """The last of the person's turns that both the history and the log hold."""
@@ -43,7 +43,7 @@ class Place:
     seen: int = -1
 
 
-async def take_in(store: Store, sender: Sender, history: Sequence[Said]) -> Place:
+async def take_in(store: Store, sender: Sender, history: Sequence[HistoryTurn]) -> HistoryPosition:
     """Store what is new, and give the place of the person's last message."""
     start = ConversationStarted(owner=sender.owner)
     while True:
@@ -53,18 +53,24 @@ async def take_in(store: Store, sender: Sender, history: Sequence[Said]) -> Plac
             await _retry_if_failed(store, place, sender.author)
             return place
         instructions = [said for said in history if said.origin is Origin.INJECTED]
-        arrivals = await unerased(store, place.log.conversation, _arrivals(place, sender, instructions, new))
+        arrivals = await without_erased(store, place.log.conversation, _arrivals(place, sender, instructions, new))
         last = next(each.id for each in reversed(arrivals) if each.turn.origin is Origin.PERSON)
 
-        def decide(now: Log, place: Place = place, arrivals: list[Arrival] = arrivals) -> Change | None:
-            return receiving(store, now, arrivals, start) if next_of_theirs(now.state, place.turn) is None else None
+        def decide(now: Log, place: HistoryPosition = place, arrivals: list[Arrival] = arrivals) -> Change | None:
+            return (
+                change_for_arrivals(store, now, arrivals, start)
+                if next_of_theirs(now.state, place.turn) is None
+                else None
+            )
 
         log = await store.commit(place.log.conversation, decide)
         if last in log.state.ids:
-            return Place(log, log.state.ids[last], last, place.seen)
+            return HistoryPosition(log, log.state.ids[last], last, place.seen)
 
 
-async def _walked(store: Store, sender: Sender, history: Sequence[Said]) -> tuple[Place, list[Said]]:
+async def _walked(
+    store: Store, sender: Sender, history: Sequence[HistoryTurn]
+) -> tuple[HistoryPosition, list[HistoryTurn]]:
     """Follow the history as far as the log has it, into a branch where the log goes another way."""
     place, rest = await _anchored(store, sender, history)
     for position, said in enumerate(rest):
@@ -86,7 +92,9 @@ async def _walked(store: Store, sender: Sender, history: Sequence[Said]) -> tupl
     return place, []
 
 
-async def _anchored(store: Store, sender: Sender, history: Sequence[Said]) -> tuple[Place, Sequence[Said]]:
+async def _anchored(
+    store: Store, sender: Sender, history: Sequence[HistoryTurn]
+) -> tuple[HistoryPosition, Sequence[HistoryTurn]]:
     """The latest reply of ours up to which the history is as the log has it, and the messages after it."""
     for position in reversed(range(len(history))):
         if (mark := history[position].mark) is None:
@@ -94,7 +102,7 @@ async def _anchored(store: Store, sender: Sender, history: Sequence[Said]) -> tu
         log, rest = await store.load(mark.conversation), history[position + 1 :]
         if log.incarnation != mark.incarnation:
             # It was erased, so what came before stays out.
-            return Place(await store.load(sender.root()), id=digest(str(mark))), rest
+            return HistoryPosition(await store.load(sender.root()), id=digest(str(mark))), rest
         state = log.state
         theirs = [each for each in state.received.values() if each.origin is Origin.PERSON and each.turn <= mark.seen]
         sent = [said for said in history[:position] if said.origin is Origin.PERSON and _fits(said)]
@@ -102,11 +110,13 @@ async def _anchored(store: Store, sender: Sender, history: Sequence[Said]) -> tu
             continue
         # A front end may drop the oldest messages, and add to a message only while it is the latest.
         if all(said.text in stored.text for said, stored in zip(sent[::-1], theirs[::-1], strict=False)):
-            return Place(log, theirs[-1].turn, theirs[-1].id, mark.seen), rest
-    return Place(await store.load(sender.root())), history
+            return HistoryPosition(log, theirs[-1].turn, theirs[-1].id, mark.seen), rest
+    return HistoryPosition(await store.load(sender.root())), history
 
 
-def _arrivals(place: Place, sender: Sender, instructions: Sequence[Said], new: Sequence[Said]) -> list[Arrival]:
+def _arrivals(
+    place: HistoryPosition, sender: Sender, instructions: Sequence[HistoryTurn], new: Sequence[HistoryTurn]
+) -> list[Arrival]:
     answered = max((at for at, said in enumerate(new) if said.origin is Origin.ASSISTANT), default=-1)
     arrivals = [Arrival(_id("system", said), turn_of(said), True) for said in instructions if _fits(said)]
     previous = place.id
@@ -120,7 +130,7 @@ def _arrivals(place: Place, sender: Sender, instructions: Sequence[Said], new: S
     return arrivals
 
 
-async def _retry_if_failed(store: Store, place: Place, person: Author) -> None:
+async def _retry_if_failed(store: Store, place: HistoryPosition, person: Author) -> None:
     """Regenerating a failure asks the judge again. A failed turn has run nothing."""
 
     def decide(now: Log) -> Change | None:
@@ -132,7 +142,7 @@ async def _retry_if_failed(store: Store, place: Place, person: Author) -> None:
     place.log = await store.commit(place.log.conversation, decide)
 
 
-def turn_of(said: Said) -> NewTurn:
+def turn_of(said: HistoryTurn) -> NewTurn:
     attachments = [{"name": name, "text": text} for name, text in said.files]
     try:
         return NewTurn.model_validate({"text": said.text, "origin": said.origin, "attachments": attachments})
@@ -140,7 +150,7 @@ def turn_of(said: Said) -> NewTurn:
         raise RequestValidationError(error.errors()) from None
 
 
-def _fits(said: Said) -> bool:
+def _fits(said: HistoryTurn) -> bool:
     """A front end keeps a refused message in its history, and that must not spoil every later request."""
     try:
         turn_of(said)
@@ -149,7 +159,7 @@ def _fits(said: Said) -> bool:
     return True
 
 
-def _id(previous: str, said: Said) -> str:
+def _id(previous: str, said: HistoryTurn) -> str:
     return digest(f"{previous} {said.origin} {said.text}")
 
 
@@ -157,7 +167,7 @@ def next_of_theirs(state: State, after: int) -> int | None:
     return next((turn.turn for turn in state.turns[after + 1 :] if turn.origin is Origin.PERSON), None)
 
 
-def _last_shown(place: Place, reply: str) -> int:
+def _last_shown(place: HistoryPosition, reply: str) -> int:
     """How far the person had read, going by a reply that has lost its mark."""
     turns, flat = place.log.state.turns, " ".join(reply.split())
     ours = turns[place.turn + 1 : next_of_theirs(place.log.state, place.turn)]

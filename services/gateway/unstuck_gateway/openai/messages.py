@@ -24,7 +24,7 @@ _ORIGINS = {
 }
 
 
-class File(BaseModel):
+class FilePart(BaseModel):
     filename: str = "file"
     file_data: str = ""
 
@@ -32,10 +32,10 @@ class File(BaseModel):
 class Part(BaseModel):
     type: str
     text: str = ""
-    file: File | None = None
+    file: FilePart | None = None
 
 
-class Message(BaseModel):
+class ChatMessage(BaseModel):
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
     content: str | list[Part] | None = None
 
@@ -44,14 +44,14 @@ class Completion(BaseModel):
     """Sampling options, tools and the like are accepted, and have no effect."""
 
     model: str = "unstuck"
-    messages: list[Message] = Field(min_length=1, max_length=10_000)
+    messages: list[ChatMessage] = Field(min_length=1, max_length=10_000)
     stream: bool | None = False
     stream_options: dict[str, Any] | None = None
     user: Name | Literal[""] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class ConversationMark:
     """Markdown renders it as nothing, and front ends send it back with the history."""
 
     conversation: str
@@ -63,21 +63,21 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class HistoryTurn:
     origin: Origin
     text: str
     files: tuple[tuple[str, str], ...] = ()
     left_out: bool = False
     """It had parts that are not text."""
-    mark: Mark | None = None
+    mark: ConversationMark | None = None
 
     @classmethod
-    def of(cls, message: Message) -> Self:
+    def of(cls, message: ChatMessage) -> Self:
         content, origin = message.content or "", _ORIGINS[message.role]
         parts = [Part(type="text", text=content)] if isinstance(content, str) else content
         text = "\n".join(part.text for part in parts if part.text).strip()
         if origin is Origin.ASSISTANT and (found := _MARK.search(text)):
-            return cls(origin, text[: found.start()].strip(), mark=Mark(found[1], found[2], int(found[3])))
+            return cls(origin, text[: found.start()].strip(), mark=ConversationMark(found[1], found[2], int(found[3])))
         others = [_text_file(part) for part in parts if part.type not in ("text", "input_text")]
         files = tuple(filter(None, others))
         if origin is Origin.PERSON:

@@ -8,8 +8,8 @@ from unstuck.contract.values.turns import Turn
 from unstuck.errors import Unavailable
 from unstuck.text.markdown import code
 from unstuck_gateway.access import Backend
-from unstuck_gateway.openai.history import Place, next_of_theirs
-from unstuck_gateway.openai.messages import Mark
+from unstuck_gateway.openai.history import HistoryPosition, next_of_theirs
+from unstuck_gateway.openai.messages import ConversationMark
 from unstuck_gateway.waiting import wait_for
 
 SKILL_SECONDS = 15.0
@@ -17,7 +17,7 @@ SKILL_SECONDS = 15.0
 _JUDGE_SECONDS = 60.0
 
 
-async def pieces(backend: Backend, place: Place, preface: Sequence[str]) -> AsyncIterator[str]:
+async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str]) -> AsyncIterator[str]:
     say, model = backend.wording, backend.settings.model
     slow = model.timeout if model else 0
 
@@ -44,10 +44,14 @@ async def pieces(backend: Backend, place: Place, preface: Sequence[str]) -> Asyn
             yield say("notice.for_caller", skill=code(result.dispatch.skill)) if unconnected else say("notice.working")
     elif result.outcome in (Outcome.PASSED, Outcome.NOTED):
         yield say("notice.passed")
-    yield str(Mark(place.log.conversation, place.log.incarnation, max(place.turn, *(each.turn for each in shown), 0)))
+    yield str(
+        ConversationMark(
+            place.log.conversation, place.log.incarnation, max(place.turn, *(each.turn for each in shown), 0)
+        )
+    )
 
 
-def _window(state: State, place: Place) -> Sequence[Turn]:
+def _window(state: State, place: HistoryPosition) -> Sequence[Turn]:
     """What the person has not seen, short of any later message of theirs."""
     return state.turns[place.seen + 1 : next_of_theirs(state, place.turn)]
 

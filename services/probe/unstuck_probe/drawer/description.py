@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-_MOST_CHARACTERS = 4096
+_MAX_CHARACTERS = 4096
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=[.!?][\"”'])\s+(?=[A-Z])"
     r"|(?:[;,]|\s[-–—])\s+(?=(?i:use (?:it |this )?when|not for|afterwards)\b)"
@@ -44,7 +44,7 @@ class Description:
     def of(cls, text: str) -> Self:
         parts: dict[str, str] = {}
         affirmed = []
-        plain = " ".join(re.sub(r"\*\*|`|^\s*[-*#]+ ", "", text[:_MOST_CHARACTERS], flags=re.MULTILINE).split())
+        plain = " ".join(re.sub(r"\*\*|`|^\s*[-*#]+ ", "", text[:_MAX_CHARACTERS], flags=re.MULTILINE).split())
         for sentence in _SENTENCE_END.split(plain):
             if found := _UNLESS.match(sentence):
                 part = "not_for" if found["subject"] else "not_when"

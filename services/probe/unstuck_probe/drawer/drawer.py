@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from unstuck.contract.rules.quoting import own_words
-from unstuck.contract.values.judge_input import Scene
-from unstuck.contract.values.readings import Draft, Drawing
-from unstuck.contract.values.rounds import MOST_LINES, Ground
+from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.readings import DraftLine, Drawing
+from unstuck.contract.values.rounds import MAX_LINES, Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
 from unstuck.text.wording import Wording
@@ -22,12 +22,12 @@ from unstuck_probe.drawer.vector_cache import VectorCache
 _KEPT_VERSIONS = 4
 _HORIZON = 200
 _OWN_TURNS, _OTHER_TURNS = 8, 12
-_MOST_GROUNDS = 3
+_MAX_GROUNDS = 3
 _SHORTLIST_PASSAGES = 8
 _NEW_SYMPTOM = 0.26
 """What the latest turn must score, to add a line beside well supported ones."""
 
-_Read = Sequence[tuple[Turn, Findings]]
+_TurnFindings = Sequence[tuple[Turn, Findings]]
 
 
 @dataclass(frozen=True)
@@ -58,23 +58,25 @@ class Drawer:
         """Builds the catalog's index now, which the first drawing would otherwise wait for."""
         self._prepared(catalog)
 
-    def draw(self, scene: Scene) -> Drawing:
-        prepared = self._prepared(scene.catalog)
+    def draw(self, judge_input: JudgeInput) -> Drawing:
+        prepared = self._prepared(judge_input.catalog)
         lines = []
-        for skill, grounds in islice(_supported(scene, prepared.finder).items(), MOST_LINES):
+        for skill, grounds in islice(_supported(judge_input, prepared.finder).items(), MAX_LINES):
             text = prepared.texts[skill]
             lines.append(
-                Draft(situation=text.situation, grounds=grounds, rules_out=text.rules_out, skill=skill, end=text.end)
+                DraftLine(
+                    situation=text.situation, grounds=grounds, rules_out=text.rules_out, skill=skill, end=text.end
+                )
             )
         return Drawing(lines=tuple(lines))
 
-    def shortlist(self, scene: Scene, limit: int) -> list[SkillEntry]:
+    def shortlist(self, judge_input: JudgeInput, limit: int) -> list[SkillEntry]:
         """The skills for another judge to choose from: those that would be drawn, then the nearest others."""
-        prepared = self._prepared(scene.catalog)
-        read = [one for turns in _windows(scene) for one in _read(scene, turns, prepared.finder)]
+        prepared = self._prepared(judge_input.catalog)
+        read = [one for turns in _windows(judge_input) for one in _read(judge_input, turns, prepared.finder)]
         said = [passage for _, findings in read for passage in findings.said][:_SHORTLIST_PASSAGES]
-        names = dict.fromkeys([*_supported(scene, prepared.finder), *prepared.index.nearest(said, limit)])
-        return [scene.catalog.candidates[name] for name in islice(names, limit)]
+        names = dict.fromkeys([*_supported(judge_input, prepared.finder), *prepared.index.nearest(said, limit)])
+        return [judge_input.catalog.candidates[name] for name in islice(names, limit)]
 
     def confusable(self, catalog: Catalog) -> list[tuple[str, str]]:
         """Pairs of skills, by name, that it cannot tell apart. The closest come first."""
@@ -94,52 +96,57 @@ class Drawer:
             return version.prepared
 
 
-def _supported(scene: Scene, finder: SymptomFinder) -> dict[str, tuple[Ground, ...]]:
+def _supported(judge_input: JudgeInput, finder: SymptomFinder) -> dict[str, tuple[Ground, ...]]:
     """Each supported skill with its grounds, in the order in which they get a line."""
-    for turns in _windows(scene):
-        if supported := _ranked(scene, _read(scene, turns, finder)):
+    for turns in _windows(judge_input):
+        if supported := _ranked(judge_input, _read(judge_input, turns, finder)):
             return supported
     return {}
 
 
-def _windows(scene: Scene) -> Iterator[list[Turn]]:
+def _windows(judge_input: JudgeInput) -> Iterator[list[Turn]]:
     """The turns to read, newest first: those since the last recognition, and then those before it."""
-    if not scene.catalog.candidates:
+    if not judge_input.catalog.candidates:
         return
-    for start, stop in ((scene.since, len(scene.turns)), (0, min(scene.since, len(scene.turns)))):
-        recent = (scene.turns[number] for number in reversed(range(max(start, stop - _HORIZON), stop)))
-        usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in scene.about_lines]
+    for start, stop in (
+        (judge_input.since, len(judge_input.turns)),
+        (0, min(judge_input.since, len(judge_input.turns))),
+    ):
+        recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - _HORIZON), stop)))
+        usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in judge_input.about_lines]
         own = [turn for turn in usable if turn.origin is Origin.PERSON][:_OWN_TURNS]
         others = [turn for turn in usable if turn.origin is not Origin.PERSON][:_OTHER_TURNS]
         yield sorted(own + others, key=lambda turn: -turn.turn)
 
 
-def _read(scene: Scene, turns: Sequence[Turn], finder: SymptomFinder) -> _Read:
-    return [(turn, finder.find(own_words(turn, scene.turns), turn.kind is Kind.EVIDENCE)) for turn in turns]
+def _read(judge_input: JudgeInput, turns: Sequence[Turn], finder: SymptomFinder) -> _TurnFindings:
+    return [(turn, finder.find(own_words(turn, judge_input.turns), turn.kind is Kind.EVIDENCE)) for turn in turns]
 
 
-def _ranked(scene: Scene, read: _Read) -> dict[str, tuple[Ground, ...]]:
+def _ranked(judge_input: JudgeInput, read: _TurnFindings) -> dict[str, tuple[Ground, ...]]:
     """New symptoms come first, then older ones, then lines already shown, then rivals."""
 
     def stands(skill: str, turn: int) -> bool:
-        set_aside = any(aside.skill == skill and turn <= aside.turn for aside in scene.set_aside)
+        set_aside = any(aside.skill == skill and turn <= aside.turn for aside in judge_input.set_aside)
         denials = (found for later, found in read if later.turn > turn and later.origin is Origin.PERSON)
         return not set_aside and not any(found.denies(skill) for found in denials)
 
     found = [(turn, one) for turn, findings in read for one in findings.supported]
     if any(one.firm for _, one in found):
-        found = [(turn, one) for turn, one in found if one.firm or (turn in scene.latest and one.score >= _NEW_SYMPTOM)]
+        found = [
+            (turn, one) for turn, one in found if one.firm or (turn in judge_input.latest and one.score >= _NEW_SYMPTOM)
+        ]
     found = [(turn, one) for turn, one in found if stands(one.skill, turn.turn)]
 
     shown: dict[str, list[Ground]] = {}
-    for line in scene.round.lines if scene.round else ():
-        if line.skill is not None and line.skill in scene.catalog.candidates:
+    for line in judge_input.round.lines if judge_input.round else ():
+        if line.skill is not None and line.skill in judge_input.catalog.candidates:
             shown[line.skill] = [ground for ground in line.grounds if stands(line.skill, ground.turn)]
     shown = {skill: grounds for skill, grounds in shown.items() if grounds}
 
     def precedence(item: tuple[Turn, Finding]) -> tuple[bool, bool, bool]:
         turn, finding = item
-        new = scene.round is None or turn.turn > scene.round.turn
+        new = judge_input.round is None or turn.turn > judge_input.round.turn
         return not new, turn.origin is not Origin.PERSON, finding.skill not in shown
 
     found.sort(key=precedence)
@@ -150,5 +157,5 @@ def _ranked(scene: Scene, read: _Read) -> dict[str, tuple[Ground, ...]]:
         leading = [(turn, one) for turn, one in own if one.leads] or own
         grounds = [Ground(turn=turn.turn, quote=quote) for turn, one in leading for quote in one.quotes]
         distinct = {ground.quote: ground for ground in (*grounds, *shown.get(skill, ()))}
-        ranked[skill] = tuple(sorted(islice(distinct.values(), _MOST_GROUNDS), key=lambda ground: ground.turn))
+        ranked[skill] = tuple(sorted(islice(distinct.values(), _MAX_GROUNDS), key=lambda ground: ground.turn))
     return ranked

@@ -22,7 +22,7 @@ _MEANING, _NEAREST, _COVERED, _COVERING, _SPELLING = 0.41, 0.1, 0.26, 0.08, 0.15
 the skill's tokens cover, how much of one of its texts the passage covers, and shared runs of letters."""
 _HANDICAP = 0.04
 """More texts give chance more to match. This keeps skills with examples from crowding out those without."""
-_MOST_EXAMPLES = 32
+_MAX_EXAMPLES = 32
 _NAME_UNTIL = 3
 """With this many examples, a skill's bare name only blurs them."""
 _FUNCTION_WEIGHT = 0.2
@@ -69,7 +69,7 @@ class SkillIndex:
         self._centres = unit(np.array(centres, dtype=np.float32).reshape(-1, WIDTH))
 
         self._handicaps = _HANDICAP * np.log1p(
-            [min(len(skill.examples), _MOST_EXAMPLES) / 2 for skill in self.skills.values()]
+            [min(len(skill.examples), _MAX_EXAMPLES) / 2 for skill in self.skills.values()]
         )
 
         vocabulary = self._encoder.vocabulary
@@ -157,7 +157,7 @@ def _texts(skill: SkillEntry) -> list[str]:
     # A name of plain words says what the skill is for; a brand's name would only mislead.
     if len(skill.examples) < _NAME_UNTIL and all(word in shared_encoder().vocabulary for word in english.words(title)):
         texts.append(title)
-    return [text for text in (*texts, *skill.examples[:_MOST_EXAMPLES]) if text and text.strip()]
+    return [text for text in (*texts, *skill.examples[:_MAX_EXAMPLES]) if text and text.strip()]
 
 
 def _stems(text: str) -> set[str]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from unstuck_probe.drawer import english
 
-_MOST_SENTENCES = 16
-_MOST_CHARACTERS = 400
-_MOST_READ = 2 << 20
+_MAX_SENTENCES = 16
+_MAX_CHARACTERS = 400
+_MAX_READ = 2 << 20
 _ALARM_BONUS = 4
 
 _INVOCATION = re.compile(r"\s*/probe\b[:,]?", re.IGNORECASE)
@@ -44,15 +44,15 @@ def sentences(text: str, familiarity: Callable[[str], float], *, evidence: bool)
     """A turn's distinct sentences, in order. Of a long turn, only those whose words make them worth encoding."""
     invocation = _INVOCATION.match(text)
     distinct: dict[str, Sentence] = {}
-    for line in _LINE.findall(text, invocation.end() if invocation else 0, _MOST_READ):
+    for line in _LINE.findall(text, invocation.end() if invocation else 0, _MAX_READ):
         for sentence in _of_line(line.strip(), evidence):
             if shape := re.sub(r"\b[^\W\d]*\d\w*", "0", sentence.said).strip(" .,:;!?"):
                 distinct.setdefault(shape, sentence)
     found = list(distinct.values())
-    if len(found) <= _MOST_SENTENCES:
+    if len(found) <= _MAX_SENTENCES:
         return found
     promising = sorted(found, key=lambda one: familiarity(one.said) + _ALARM_BONUS * one.alarming, reverse=True)
-    kept = set(promising[:_MOST_SENTENCES])
+    kept = set(promising[:_MAX_SENTENCES])
     return [sentence for sentence in found if sentence in kept]
 
 
@@ -80,9 +80,9 @@ def _of_line(line: str, evidence: bool) -> Iterator[Sentence]:
 def _bounded(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
-        end = start + _MOST_CHARACTERS
+        end = start + _MAX_CHARACTERS
         if end < len(text):
-            earliest = start + _MOST_CHARACTERS // 2
+            earliest = start + _MAX_CHARACTERS // 2
             end = text.rfind(". ", earliest, end) + 1 or text.rfind(" ", earliest, end) + 1 or end
         yield text[start:end].strip()
         start = end

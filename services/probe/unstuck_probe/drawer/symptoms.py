@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
-from unstuck.contract.values.rounds import MOST_LINES
+from unstuck.contract.values.rounds import MAX_LINES
 from unstuck_probe.drawer import english, passages
 from unstuck_probe.drawer.index import Match, SkillIndex
 
@@ -26,9 +26,9 @@ _IDLE, _IDLE_IF_VAGUE, _IDLE_LEAD = 0.72, 0.5, 0.12
 _NAMED_IN_UNEASE = 0.48
 """“Something is off with X” is a symptom only where X is this plainly one skill's subject."""
 _WORDLESS = 0.4
-_MOST_PARTS = 32
+_MAX_PARTS = 32
 _PLAIN_DENIAL = 0.35
-_MOST_QUOTES = 2
+_MAX_QUOTES = 2
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class SymptomFinder:
             if sentence.logged:
                 logged += self._log_line(sentence)
             else:
-                spoken += self._affirmed(sentence.text, denied, _MOST_PARTS // len(sentences))
+                spoken += self._affirmed(sentence.text, denied, _MAX_PARTS // len(sentences))
         if len(spoken) > 1:
             joined = " ".join(passage.quote for passage in spoken)
             spoken = [_Passage("", self._match(joined), tuple(spoken))]
@@ -167,7 +167,7 @@ class SymptomFinder:
             best = passage.match.score
             margin = _MARGIN + _MARGIN_SHARE * best + _MARGIN_PER_EXAMPLE * self._examples(passage.match.best)
             least = max(best - margin * self._between(_RIVAL_AMONG_FEW, 1), self._between(_RIVAL_FLOOR_AMONG_FEW, 0))
-            for skill, score in list(passage.match.scores.items())[:MOST_LINES]:
+            for skill, score in list(passage.match.scores.items())[:MAX_LINES]:
                 if skill not in leads and score >= least:
                     rivals.setdefault(skill, passage)
         return [
@@ -215,7 +215,7 @@ def _quotes(skill: str, among: Sequence[_Passage], leads: Mapping[str, _Passage]
                 yield from own(part)
 
     scored = [(one.match.scores.get(skill, 0), one.quote) for passage in among for one in own(passage)]
-    best = sorted(scored, reverse=True)[:_MOST_QUOTES]
+    best = sorted(scored, reverse=True)[:_MAX_QUOTES]
     return tuple(
         dict.fromkeys(one[1] for one in scored if one in best and one[0] >= min(best[0][0], _EXPLAINED * best[0][0]))
     )

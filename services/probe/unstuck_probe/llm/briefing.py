@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
@@ -17,41 +17,43 @@ _LOOK_BACK = 200
 _FIELD = 300
 
 
-def sees_latest_whole(scene: Scene) -> bool:
-    return len(scene.latest) <= EARLIER_TURNS and sum(len(turn.text) for turn in scene.latest) <= LATEST
+def sees_latest_whole(judge_input: JudgeInput) -> bool:
+    return len(judge_input.latest) <= EARLIER_TURNS and sum(len(turn.text) for turn in judge_input.latest) <= LATEST
 
 
-def for_reading(scene: Scene) -> dict[str, object]:
+def for_reading(judge_input: JudgeInput) -> dict[str, object]:
     """Only the person's own words and the round. No evidence, peer or description is here to give orders."""
-    own = [turn for turn in _before_latest(scene) if turn.origin is Origin.PERSON][:2]
-    shown = scene.round and {
-        "lines": [_line(number, line, scene) for number, line in enumerate(scene.round.lines, 1)],
-        "standing": scene.standing.value,
-        "asked_to_confirm": None if scene.at_issue is None else scene.at_issue + 1,
-        "objections_raised": [cut(each, _FIELD) for each in scene.round.dissent[-4:]],
-        "offered_read": scene.round.offered_read and cut(scene.round.offered_read, _FIELD),
+    own = [turn for turn in _before_latest(judge_input) if turn.origin is Origin.PERSON][:2]
+    shown = judge_input.round and {
+        "lines": [_line(number, line, judge_input) for number, line in enumerate(judge_input.round.lines, 1)],
+        "standing": judge_input.standing.value,
+        "asked_to_confirm": None if judge_input.line_to_confirm is None else judge_input.line_to_confirm + 1,
+        "objections_raised": [cut(each, _FIELD) for each in judge_input.round.dissent[-4:]],
+        "offered_read": judge_input.round.offered_read and cut(judge_input.round.offered_read, _FIELD),
     }
-    latest = list(_latest(scene).values())
+    latest = list(_latest(judge_input).values())
     return {"earlier": [cut(turn.text, _FIELD) for turn in reversed(own)], "round": shown, "latest": latest}
 
 
-def for_drawing(scene: Scene, skills: Iterable[SkillEntry]) -> dict[str, object]:
-    lines = scene.round.lines if scene.round else ()
-    texts = _cited(lines) | _earlier(scene, lines) | _latest(scene)
+def for_drawing(judge_input: JudgeInput, skills: Iterable[SkillEntry]) -> dict[str, object]:
+    lines = judge_input.round.lines if judge_input.round else ()
+    texts = _cited(lines) | _earlier(judge_input, lines) | _latest(judge_input)
     return {
         "skills": _skills(skills),
-        "turns": [_turn(scene.turns[number], text) for number, text in sorted(texts.items())],
+        "turns": [_turn(judge_input.turns[number], text) for number, text in sorted(texts.items())],
         "shown": [{"situation": cut(line.situation, _FIELD), "skill": line.skill} for line in lines],
-        "set_aside": [{"situation": cut(it.situation, _FIELD), "at_turn": it.turn} for it in scene.set_aside[-4:]],
+        "set_aside": [
+            {"situation": cut(it.situation, _FIELD), "at_turn": it.turn} for it in judge_input.set_aside[-4:]
+        ],
     }
 
 
-def for_answering(scene: Scene) -> dict[str, object]:
-    lines = scene.round.lines if scene.round else ()
+def for_answering(judge_input: JudgeInput) -> dict[str, object]:
+    lines = judge_input.round.lines if judge_input.round else ()
     return {
-        "skills": _skills(filter(None, (scene.catalog.by_name.get(line.skill or "") for line in lines))),
-        "lines": [_line(number, line, scene) for number, line in enumerate(lines, 1)],
-        "latest": list(_latest(scene).values()),
+        "skills": _skills(filter(None, (judge_input.catalog.by_name.get(line.skill or "") for line in lines))),
+        "lines": [_line(number, line, judge_input) for number, line in enumerate(lines, 1)],
+        "latest": list(_latest(judge_input).values()),
     }
 
 
@@ -64,8 +66,8 @@ def _skills(skills: Iterable[SkillEntry]) -> list[dict[str, str]]:
     return [described(skill) for skill in sorted(skills, key=lambda skill: skill.name)]
 
 
-def _line(number: int, line: Line, scene: Scene) -> dict[str, object]:
-    own = (ground.quote for ground in line.grounds[:2] if scene.turns[ground.turn].origin is Origin.PERSON)
+def _line(number: int, line: Line, judge_input: JudgeInput) -> dict[str, object]:
+    own = (ground.quote for ground in line.grounds[:2] if judge_input.turns[ground.turn].origin is Origin.PERSON)
     return {
         "number": number,
         "situation": cut(line.situation, _FIELD),
@@ -80,9 +82,9 @@ def _turn(turn: Turn, text: str) -> dict[str, object]:
     return {"turn": turn.turn, "from": turn.origin.value, **source, "text": text}
 
 
-def _latest(scene: Scene) -> dict[int, str]:
-    turns = scene.latest[-EARLIER_TURNS:]
-    each = LATEST if sees_latest_whole(scene) else LATEST // len(turns)
+def _latest(judge_input: JudgeInput) -> dict[int, str]:
+    turns = judge_input.latest[-EARLIER_TURNS:]
+    each = LATEST if sees_latest_whole(judge_input) else LATEST // len(turns)
     return {turn.turn: cut(turn.text, each) for turn in turns}
 
 
@@ -95,10 +97,10 @@ def _cited(lines: Sequence[Line]) -> dict[int, str]:
     return {turn: " […] ".join(each) for turn, each in quotes.items()}
 
 
-def _earlier(scene: Scene, lines: Sequence[Line]) -> dict[int, str]:
+def _earlier(judge_input: JudgeInput, lines: Sequence[Line]) -> dict[int, str]:
     """The newest turns that may ground, until the budget is spent."""
     cited, left, texts = _cited(lines), EARLIER, {}
-    for turn in _before_latest(scene)[:EARLIER_TURNS]:
+    for turn in _before_latest(judge_input)[:EARLIER_TURNS]:
         most = min(left, _EACH_EARLIER)
         if most < 100:
             break
@@ -108,8 +110,8 @@ def _earlier(scene: Scene, lines: Sequence[Line]) -> dict[int, str]:
     return texts
 
 
-def _before_latest(scene: Scene) -> list[Turn]:
+def _before_latest(judge_input: JudgeInput) -> list[Turn]:
     """Newest first. Evidence that the latest turns brought is among them."""
-    latest = {turn.turn for turn in scene.latest}
-    recent = reversed(scene.turns[-_LOOK_BACK:])
+    latest = {turn.turn for turn in judge_input.latest}
+    recent = reversed(judge_input.turns[-_LOOK_BACK:])
     return [turn for turn in recent if turn.origin.may_ground and turn.turn not in latest]

@@ -7,8 +7,17 @@ from typing import Literal
 from pydantic import BaseModel
 
 from unstuck.contract.rules.checks import check
-from unstuck.contract.values.judge_input import Scene
-from unstuck.contract.values.readings import Answer, Draft, Drawing, NoneShown, Objection, Reading, Reworded, Shown
+from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.readings import (
+    Answer,
+    DraftLine,
+    Drawing,
+    NoneShown,
+    Objection,
+    Reworded,
+    Shown,
+    TurnReading,
+)
 from unstuck.contract.values.rounds import Ground
 from unstuck.llm.faults import BadReply
 
@@ -18,13 +27,13 @@ _OUTSIDE = ("unease", "asks_for_probe", "stops", "unrelated")
 _LONGEST_SENTENCE = 400
 
 
-class Against(BaseModel):
+class ObjectionReply(BaseModel):
     kind: Literal["rules_out", "tried", "other"]
     quote: str = ""
     text: str | None = None
 
 
-class TurnReading(BaseModel):
+class ReadingReply(BaseModel):
     quote: str | None = ""
     act: Literal[
         "takes_line",
@@ -42,7 +51,7 @@ class TurnReading(BaseModel):
     line: int | None = None
     declines_run: bool = False
     asks_to_run: bool = False
-    objection: Against | None = None
+    objection: ObjectionReply | None = None
     sets_aside: list[int] = []
     asks_about: list[int] = []
     reopens: bool = False
@@ -50,16 +59,16 @@ class TurnReading(BaseModel):
     admits_read: bool = False
     changed: bool = False
 
-    def reading(self, scene: Scene) -> Reading:
-        texts, act, against = [turn.text for turn in scene.latest], self.act, self.objection
-        answer = self._answer(texts, len(scene.round.lines)) if scene.round and act in _ANSWERS else None
+    def reading(self, judge_input: JudgeInput) -> TurnReading:
+        texts, act, against = [turn.text for turn in judge_input.latest], self.act, self.objection
+        answer = self._answer(texts, len(judge_input.round.lines)) if judge_input.round and act in _ANSWERS else None
         objection = None
         if answer and against:
             quote, text = located(against.quote, texts) or "", _short(against.text or "")
             objection = Objection.model_validate({"kind": against.kind, "quote": quote, "text": text})
-        return Reading(
+        return TurnReading(
             invoked=act == "asks_for_probe",
-            unease=act == "unease" or (act == "adds_detail" and scene.round is None),
+            unease=act == "unease" or (act == "adds_detail" and judge_input.round is None),
             reaches=act not in _OUTSIDE,
             reopens=self.reopens and act not in _OUTSIDE,
             stops=act == "stops",
@@ -99,12 +108,12 @@ class DrawnLine(BaseModel):
     skill: str | None = None
     end: str | None = None
 
-    def draft(self, scene: Scene) -> Draft:
+    def draft(self, judge_input: JudgeInput) -> DraftLine:
         def ground(each: Quoted) -> Ground:
-            texts = [scene.turns[each.turn].text] if each.turn in range(len(scene.turns)) else []
+            texts = [judge_input.turns[each.turn].text] if each.turn in range(len(judge_input.turns)) else []
             return Ground(turn=each.turn, quote=located(each.quote, texts) or _short(each.quote))
 
-        return Draft(
+        return DraftLine(
             situation=_short(self.situation),
             grounds=tuple(map(ground, self.grounds[:4])),
             rules_out=_short(re.sub(r"(?i)^not it if:?\s*", "", self.rules_out)),
@@ -113,18 +122,18 @@ class DrawnLine(BaseModel):
         )
 
 
-class DrawnRound(BaseModel):
+class DrawingReply(BaseModel):
     lines: list[DrawnLine]
     would_help: str | None = None
     dissent: list[str] = []
 
-    def drawing(self, scene: Scene) -> Drawing:
+    def drawing(self, judge_input: JudgeInput) -> Drawing:
         drawing = Drawing(
-            lines=tuple(line.draft(scene) for line in self.lines[:8]),
+            lines=tuple(line.draft(judge_input) for line in self.lines[:8]),
             would_help=_short(self.would_help or "") or None,
             dissent=tuple(dict.fromkeys(map(_short, self.dissent[:4]))),
         )
-        kept, dropped = check(drawing, scene)
+        kept, dropped = check(drawing, judge_input)
         # Showing nothing would tell the person that nothing fits, when it is the judge that failed.
         if not kept and (faults := sorted({each.reason for each in dropped} - {"set_aside"})):
             raise BadReply(f"every line fails a check ({', '.join(faults).replace('_', ' ')})")

@@ -45,7 +45,7 @@ class Flag(StrEnum):
     FORBID = auto()
 
 
-class Mark(StrEnum):
+class LineMark(StrEnum):
     """What it says of one line."""
 
     UNMENTIONED = ""
@@ -56,6 +56,6 @@ class Mark(StrEnum):
 
 ACTS = slice(0, len(Act))
 FLAGS = slice(ACTS.stop, ACTS.stop + len(Flag))
-MARKS = slice(FLAGS.stop, FLAGS.stop + len(Mark))
+MARKS = slice(FLAGS.stop, FLAGS.stop + len(LineMark))
 QUOTED = MARKS.stop
 """Every token has all of these outputs. The last says whether it is part of a rewording or an objection."""

@@ -8,7 +8,7 @@ import emoji
 from mailparser_reply import EmailReplyParser
 
 from unstuck.contract.rules.quoting import own_words, plain_words
-from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.judge_input import JudgeInput
 
 MAX_TURNS = 8
 MAX_CHARACTERS = 1200
@@ -29,7 +29,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Message:
+class WrittenText:
     words: tuple[Word, ...]
     signature: tuple[Word, ...]
     """What follows the sign-off of the last turn."""
@@ -38,12 +38,12 @@ class Message:
     whole: bool
 
 
-def message_in(scene: Scene) -> Message:
+def written_text(judge_input: JudgeInput) -> WrittenText:
     words: list[Word] = []
     signature: list[Word] = []
-    quoted, whole = "", len(scene.latest) <= MAX_TURNS
-    for index, turn in list(enumerate(scene.latest))[-MAX_TURNS:]:
-        own, lines, size = own_words(turn, scene.turns), [], 0
+    quoted, whole = "", len(judge_input.latest) <= MAX_TURNS
+    for index, turn in list(enumerate(judge_input.latest))[-MAX_TURNS:]:
+        own, lines, size = own_words(turn, judge_input.turns), [], 0
         for line in re.finditer(r"[^\s].*", turn.text):
             if not plain_words(own[line.start() : line.end()]) and (plain_words(line[0]) or line[0][0] == ">"):
                 quoted += f" {plain_words(line[0])}"
@@ -54,9 +54,9 @@ def message_in(scene: Scene) -> Message:
         whole = whole and (cut or size <= MAX_CHARACTERS)
         words += [*signature, *_words(body, index)]
         signature = list(_words(signed, index))
-    shown = enumerate(scene.round.lines if scene.round else ())
+    shown = enumerate(judge_input.round.lines if judge_input.round else ())
     found = [position for position, line in shown if plain_words(line.situation) in quoted]
-    return Message(
+    return WrittenText(
         tuple(words or signature), tuple(signature if words else ()), found[0] if len(found) == 1 else None, whole
     )
 

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 
 from unstuck_probe.onnx_models import HubModel, single_threaded
 from unstuck_probe.reader.hints import hints
-from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, Mark
+from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, LineMark
 from unstuck_probe.reader.tokens import LineInput, tokenize
 
 BASE = HubModel("cross-encoder/nli-deberta-v3-xsmall")
@@ -33,7 +33,7 @@ class Prediction:
 
     acts: dict[Act, float]
     flags: dict[Flag, float]
-    marks: list[dict[Mark, float]]
+    marks: list[dict[LineMark, float]]
     quoted: dict[int, float]
     whole: bool
 
@@ -60,7 +60,7 @@ class Network:
         return Prediction(
             acts=dict(zip(Act, _softmax(scores[0, ACTS]), strict=True)),
             flags=dict(zip(Flag, _sigmoid(scores[0, FLAGS]), strict=True)),
-            marks=[dict(zip(Mark, _softmax(scores[line, MARKS].mean(0)), strict=True)) for line in tokens.lines],
+            marks=[dict(zip(LineMark, _softmax(scores[line, MARKS].mean(0)), strict=True)) for line in tokens.lines],
             quoted=dict(zip(tokens.words, _sigmoid(scores[1:, QUOTED]), strict=False)),
             whole=tokens.whole,
         )

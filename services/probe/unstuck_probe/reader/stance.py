@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unstuck.contract.values.rounds import Line
-from unstuck_probe.reader.labels import Act, Flag, Mark
-from unstuck_probe.reader.message import Message, Word
+from unstuck_probe.reader.labels import Act, Flag, LineMark
+from unstuck_probe.reader.message import Word, WrittenText
 from unstuck_probe.reader.network import Network, Prediction
 from unstuck_probe.reader.plain import bare_position, plain_act
 from unstuck_probe.reader.tokens import LineInput
@@ -13,7 +13,7 @@ from unstuck_probe.reader.tokens import LineInput
 _SECOND_THOUGHTS = (Act.WAIT, Act.DENY, Act.NONE, Act.STOP, Act.SOLVED, Act.ASK, Act.LEAN)
 
 
-def with_postscript(network: Network, message: Message) -> Message:
+def with_postscript(network: Network, message: WrittenText) -> WrittenText:
     """The mail parser takes "- actually no" for a signature too, so one is left out only if it says nothing."""
     if not message.signature:
         return message
@@ -23,7 +23,7 @@ def with_postscript(network: Network, message: Message) -> Message:
     return replace(message, words=message.words + message.signature, signature=())
 
 
-def predict(network: Network, message: Message, lines: Sequence[Line]) -> Prediction:
+def predict(network: Network, message: WrittenText, lines: Sequence[Line]) -> Prediction:
     text = " ".join(texts(message.words))
     if not text:
         return _certain(Act.UNSURE if message.quoted_line is None else Act.LEAN, len(lines))
@@ -34,7 +34,7 @@ def predict(network: Network, message: Message, lines: Sequence[Line]) -> Predic
     return network.predict(texts(message.words), _inputs(lines))
 
 
-def meets_rules_out(network: Network, message: Message, lines: Sequence[Line], taken: int) -> Prediction:
+def meets_rules_out(network: Network, message: WrittenText, lines: Sequence[Line], taken: int) -> Prediction:
     """A second look, at the taken line alone and with its condition, which would slow every first look."""
     line = LineInput(taken, len(lines), lines[taken].situation, rules_out=lines[taken].rules_out)
     return network.predict(texts(message.words), [line])
@@ -52,11 +52,11 @@ def _inputs(lines: Sequence[Line]) -> list[LineInput]:
 
 
 def _certain(act: Act, count: int, chosen: int | None = None) -> Prediction:
-    marks = [Mark.CHOSEN if at == chosen else Mark.UNMENTIONED for at in range(count)]
+    marks = [LineMark.CHOSEN if at == chosen else LineMark.UNMENTIONED for at in range(count)]
     return Prediction(
         acts={each: float(each is act) for each in Act},
         flags=dict.fromkeys(Flag, 0.0),
-        marks=[{each: float(each is mark) for each in Mark} for mark in marks],
+        marks=[{each: float(each is mark) for each in LineMark} for mark in marks],
         quoted={},
         whole=True,
     )

@@ -17,17 +17,19 @@ from unstuck.contract.rules.checks import arrange, check, position_of
 from unstuck.contract.rules.decide import next_move
 from unstuck.contract.state import Exchange, State
 from unstuck.contract.values.gathering import Offer
-from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Drawing, Judgment
 from unstuck.contract.values.rounds import Ground, Line, Round
 from unstuck.contract.values.steps import Keep, Note, Open, Pass, Recognize, Why
 from unstuck.investigation.cycle import cycle
 from unstuck.text.markdown import inline
 from unstuck_probe.render.framing import frame
-from unstuck_probe.render.renderer import Voice
+from unstuck_probe.render.renderer import RoundRenderer
 
 
-def after_reading(state: State, read: TurnRead, voice: Voice, dispatch_id: str, current_catalog: str) -> list[Event]:
+def after_reading(
+    state: State, read: TurnRead, renderer: RoundRenderer, dispatch_id: str, current_catalog: str
+) -> list[Event]:
     """The reading, and whatever it settles at once. A trace always precedes its dispatch."""
     step, skill = read.step, next_move(read.step)
     to: dict[str, object] = {"person": read.person, "answers": read.answers}
@@ -35,12 +37,12 @@ def after_reading(state: State, read: TurnRead, voice: Voice, dispatch_id: str, 
     dispatch = {**to, "id": dispatch_id, "skill": skill, "catalog": current_catalog}
     match step:
         case Recognize(recognition=found):
-            run = state.seat(read.person).run
+            run = state.participant(read.person).run
             assert run, "only a run is closed"
-            trace = {"turn": len(state.turns), "recognition": found, "text": voice.trace(step)}
+            trace = {"turn": len(state.turns), "recognition": found, "text": renderer.trace(step)}
             events.append(SituationRecognized.model_validate(to | trace))
             if found.skill and found.run is None:
-                notice = {"turn": len(state.turns) + 1, "skill": found.skill, "text": voice.withdrawn(found.skill)}
+                notice = {"turn": len(state.turns) + 1, "skill": found.skill, "text": renderer.withdrawn(found.skill)}
                 events.append(SkillWithheld.model_validate(to | notice))
             dispatch |= {"catalog": run.catalog, "situation": found.situation}
             dispatch |= {"grounds": step.grounds, "dissent": found.dissent}
@@ -54,24 +56,24 @@ def after_reading(state: State, read: TurnRead, voice: Voice, dispatch_id: str, 
 def drawn_round(
     state: State,
     read: TurnRead,
-    scene: Scene,
+    judge_input: JudgeInput,
     drawn: tuple[Drawing, Judgment],
-    voice: Voice,
+    renderer: RoundRenderer,
     shuffle: Callable[[list[int]], None],
 ) -> RoundShown:
     drawing, judgment = drawn
-    lines, dropped = check(drawing, scene, read.edition)
-    offer = state.seat(read.person).offer
+    lines, dropped = check(drawing, judge_input, read.edition)
+    offer = state.participant(read.person).offer
     # Every returning person has earlier conversations, and beside one line that offer would spoil a plain yes.
     offer = Offer(files=offer.files) if len(lines) == 1 or not state.private_to(read.person) else offer
-    arranged = arrange(lines, scene.round.lines if scene.round else (), shuffle)
+    arranged = arrange(lines, judge_input.round.lines if judge_input.round else (), shuffle)
     raised = tuple(_still_raised(state, read, arranged))
     shown = Round(
         turn=len(state.turns),
         lines=arranged,
         would_help=(drawing.would_help or "").strip() or None,
         dissent=(*(each for each in drawing.dissent if each.strip()), *(each.text for each in raised)),
-        offered_read=voice.offer(offer),
+        offered_read=renderer.offer(offer),
     )
     unframed = RoundShown(
         person=read.person,
@@ -85,47 +87,51 @@ def drawn_round(
         judgment=judgment,
         dropped=tuple(dropped),
     )
-    return _framed(state, read, scene, voice, unframed)
+    return _framed(state, read, judge_input, renderer, unframed)
 
 
 def _still_raised(state: State, read: TurnRead, lines: Sequence[Line]) -> Iterator[Raised]:
     """An objection follows its line from round to round. In the first edition a new drawing dropped it."""
-    run = state.seat(read.person).run
+    run = state.participant(read.person).run
     for line, raised in run.objections if run and read.edition > 1 and not isinstance(read.step, Open) else ():
         position = None if line is None else position_of(line, lines)
         if line is None or position is not None:
             yield raised.model_copy(update={"line": position})
 
 
-def confirming_round(state: State, read: TurnRead, scene: Scene, voice: Voice) -> RoundShown:
+def confirming_round(state: State, read: TurnRead, judge_input: JudgeInput, renderer: RoundRenderer) -> RoundShown:
     """The one line that asks whether to run the skill that a turn would have passed to."""
     assert isinstance(read.step, Open) and read.step.skill, "only a skill's run is confirmed"
-    skill, said = read.step.skill, scene.latest[-1]
+    skill, said = read.step.skill, judge_input.latest[-1]
     line = Line(
-        situation=voice.say("confirm.situation", skill=skill),
+        situation=renderer.say("confirm.situation", skill=skill),
         grounds=(Ground(turn=said.turn, quote=said.text[:400]),),
-        rules_out=voice.say("confirm.rules_out"),
+        rules_out=renderer.say("confirm.rules_out"),
         skill=skill,
     )
     question = Keep(why=Why.OWED, line=0, confirm=True)
-    shown = Round(turn=len(state.turns), lines=(line,), owed=voice.owed(question, [line]))
-    text = voice.question(question, shown, scene, list(voice.about([line], scene)))
+    shown = Round(turn=len(state.turns), lines=(line,), owed=renderer.owed(question, [line]))
+    text = renderer.question(question, shown, judge_input, list(renderer.about([line], judge_input)))
     return RoundShown(person=read.person, answers=read.answers, turn=shown.turn, round=shown, text=text, at_issue=0)
 
 
 def kept_round(
-    state: State, read: TurnRead, scene: Scene, voice: Voice, answered: tuple[str, Judgment] | None = None
+    state: State,
+    read: TurnRead,
+    judge_input: JudgeInput,
+    renderer: RoundRenderer,
+    answered: tuple[str, Judgment] | None = None,
 ) -> RoundShown:
     answer, judgment = answered or (None, None)
-    step, run = read.step, state.seat(read.person).run
+    step, run = read.step, state.participant(read.person).run
     assert run and isinstance(step, Keep), "only a run's lines are kept"
-    objected = [Raised(line=step.line, kind=it.kind, text=voice.objection(it))] if (it := step.objection) else []
+    objected = [Raised(line=step.line, kind=it.kind, text=renderer.objection(it))] if (it := step.objection) else []
     offer = Offer() if step.why is Why.OWED else run.shown.offer
     shown = run.round.model_copy(
         update={
             "turn": len(state.turns),
-            "owed": voice.owed(step, run.round.lines),
-            "offered_read": voice.offer(offer),
+            "owed": renderer.owed(step, run.round.lines),
+            "offered_read": renderer.offer(offer),
             "dissent": (*run.round.dissent, *(each.text for each in objected)),
         }
     )
@@ -140,36 +146,48 @@ def kept_round(
         judgment=judgment,
         raised=(*run.shown.raised, *objected),
     )
-    return _framed(state, read, scene, voice, unframed, answer)
+    return _framed(state, read, judge_input, renderer, unframed, answer)
 
 
 def _framed(
-    state: State, read: TurnRead, scene: Scene, voice: Voice, event: RoundShown, answer: str | None = None
+    state: State,
+    read: TurnRead,
+    judge_input: JudgeInput,
+    renderer: RoundRenderer,
+    event: RoundShown,
+    answer: str | None = None,
 ) -> RoundShown:
     """The behaviour is chosen once the lines are fixed, and changes only the words around them."""
-    exchanges = state.seat(read.person).exchanges_with(Exchange(read, event))
+    exchanges = state.participant(read.person).exchanges_with(Exchange(read, event))
     now, step = cycle(exchanges, state.turns), read.step
-    framing = frame(now, exchanges, scene, voice.say)
+    framing = frame(now, exchanges, judge_input, renderer.say)
     shown = event.round.model_copy(update={"would_help": framing.would_help})
-    preface = _preface(state, read, scene, voice, event.judgment, answer)
+    preface = _preface(state, read, judge_input, renderer, event.judgment, answer)
     if isinstance(step, Keep) and step.why is Why.OWED:
-        text = voice.question(step, shown, scene, [framing.opening, *preface])
+        text = renderer.question(step, shown, judge_input, [framing.opening, *preface])
     else:
-        text = voice.round(shown, scene, framing.opening, event.raised, kept=isinstance(step, Keep), preface=preface)
+        text = renderer.round(
+            shown, judge_input, framing.opening, event.raised, kept=isinstance(step, Keep), preface=preface
+        )
     return event.model_copy(update={"round": shown, "text": text, "behaviour": now.behaviour.name.value})
 
 
 def _preface(
-    state: State, read: TurnRead, scene: Scene, voice: Voice, judgment: Judgment | None, answer: str | None = None
+    state: State,
+    read: TurnRead,
+    judge_input: JudgeInput,
+    renderer: RoundRenderer,
+    judgment: Judgment | None,
+    answer: str | None = None,
 ) -> list[str]:
     """A word on a stand-in and on what could not be read, and the answer to a question about the lines."""
-    underway = state.seat(read.person).underway
-    unread = underway.gathered.unread if underway and underway.gathered else ()
+    pending = state.participant(read.person).pending
+    unread = pending.gathered.unread if pending and pending.gathered else ()
     stood_in = any(each and each.stands_in_for for each in (read.judgment, judgment))
-    lines = enumerate(scene.round.lines if scene.round else ())
+    lines = enumerate(judge_input.round.lines if judge_input.round else ())
     asked_about = [line for position, line in lines if position in read.reading.asks_about]
     return [
-        *([voice.stand_in()] if stood_in else []),
-        *map(voice.unread, unread),
-        *([inline(answer, 1200)] if answer else voice.about(asked_about, scene)),
+        *([renderer.stand_in()] if stood_in else []),
+        *map(renderer.unread, unread),
+        *([inline(answer, 1200)] if answer else renderer.about(asked_about, judge_input)),
     ]

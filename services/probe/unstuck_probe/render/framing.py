@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unstuck.contract.events import RoundShown
 from unstuck.contract.state import Exchange
-from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Why
 from unstuck.investigation.cycle import Cycle
@@ -23,22 +23,24 @@ class Framing:
     would_help: str | None
 
 
-def frame(now: Cycle, exchanges: Sequence[Exchange], scene: Scene, say: Wording) -> Framing:
+def frame(now: Cycle, exchanges: Sequence[Exchange], judge_input: JudgeInput, say: Wording) -> Framing:
     """The last exchange holds the round to be framed, with the judge's own question if it had one."""
     *earlier, latest = exchanges
     assert isinstance(latest.outcome, RoundShown)
     step, shown, framing = latest.read.step, latest.outcome.round, say(f"behaviour.{now.behaviour.name}")
     if isinstance(step, Keep) and step.why is Why.OWED:
-        return Framing(framing if step.objection else f"{_heard(now, scene, say)} {framing}", None)  # it quotes them
+        return Framing(
+            framing if step.objection else f"{_heard(now, judge_input, say)} {framing}", None
+        )  # it quotes them
     asked = [each.outcome.round.would_help for each in earlier if isinstance(each.outcome, RoundShown)]
-    apart = None if INVENTORY[now.behaviour.name].new_angle else _apart(shown.lines, latest.outcome, scene, say)
+    apart = None if INVENTORY[now.behaviour.name].new_angle else _apart(shown.lines, latest.outcome, judge_input, say)
     angles = sorted((say(f"angle.{number}") for number in range(_ANGLES)), key=lambda it: _last(asked, it))
     question = next((each for each in (shown.would_help, apart) if each and each not in asked), angles[0])
-    return Framing(f"{_heard(now, scene, say)} {framing}" if earlier else framing, question)
+    return Framing(f"{_heard(now, judge_input, say)} {framing}" if earlier else framing, question)
 
 
-def _heard(now: Cycle, scene: Scene, say: Wording) -> str:
-    words = " ".join(turn.text[:400].removeprefix("/probe") for turn in scene.latest).strip()
+def _heard(now: Cycle, judge_input: JudgeInput, say: Wording) -> str:
+    words = " ".join(turn.text[:400].removeprefix("/probe") for turn in judge_input.latest).strip()
     adds = any(each.change == "introduced" and each.supports for each in now.narrative.evidence)
     how = "asked" if now.narrative.latest == "asked" else "added" if adds else "said"
     return (
@@ -48,13 +50,13 @@ def _heard(now: Cycle, scene: Scene, say: Wording) -> str:
     )
 
 
-def _apart(lines: Sequence[Line], shown: RoundShown, scene: Scene, say: Wording) -> str | None:
+def _apart(lines: Sequence[Line], shown: RoundShown, judge_input: JudgeInput, say: Wording) -> str | None:
     """Checks that would each rule a line out, for the lines that the words so far do least to separate.
 
     It is never put for one line, where a yes to the check could be mistaken for a take.
     """
     local = shown.judgment is None or shown.judgment.judge == "local"
-    skills = scene.catalog.by_name
+    skills = judge_input.catalog.by_name
     # A condition that was derived from a description only repeats the line.
     checkable = [it for it in lines if not local or (it.skill in skills and skills[it.skill or ""].rules_out)]
     quotes = [each.quote for line in lines for each in line.grounds]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from unstuck.contract.events import Raised
 from unstuck.contract.values.gathering import Offer, Unread
-from unstuck.contract.values.judge_input import Scene
+from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Objection
 from unstuck.contract.values.rounds import Answered, Ground, Line, Round
 from unstuck.contract.values.steps import Keep, Recognize, Why
@@ -15,12 +15,19 @@ from unstuck.text.wording import Wording
 _BREAK = "  \n"
 
 
-class Voice:
+class RoundRenderer:
     def __init__(self, wording: Wording) -> None:
         self.say = wording
 
     def round(
-        self, shown: Round, scene: Scene, framing: str, raised: Sequence[Raised], *, kept: bool, preface: Sequence[str]
+        self,
+        shown: Round,
+        judge_input: JudgeInput,
+        framing: str,
+        raised: Sequence[Raised],
+        *,
+        kept: bool,
+        preface: Sequence[str],
     ) -> str:
         say, count = self.say, len(shown.lines)
         many = "none" if count == 0 else "one" if count == 1 else "several"
@@ -32,25 +39,27 @@ class Voice:
             *(
                 _BREAK.join(
                     [
-                        self._line(line, shown.lines[:at], scene),
+                        self._line(line, shown.lines[:at], judge_input),
                         *(self._dissent(it.text) for it in raised if it.line == at),
                     ]
                 )
                 for at, line in enumerate(shown.lines)
             ),
             *(self._dissent(each) for each in shown.dissent if each not in against_a_line),
-            *([say("round.declined")] if scene.declined and count else []),
+            *([say("round.declined")] if judge_input.declined and count else []),
         ]
         asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
         return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
 
-    def question(self, step: Keep, shown: Round, scene: Scene, preface: Sequence[str]) -> str:
+    def question(self, step: Keep, shown: Round, judge_input: JudgeInput, preface: Sequence[str]) -> str:
         """A round that waits for a yes or a no. Its lines stand as they were, so it does not print them again."""
         say, line = self.say, None if step.line is None else shown.lines[step.line]
         again = (
-            [say("owed.again")] if step.line is not None and scene.at_issue == step.line and not step.objection else []
+            [say("owed.again")]
+            if step.line is not None and judge_input.line_to_confirm == step.line and not step.objection
+            else []
         )
-        runs = [self._runs(line, scene)] if line and not step.confirm else []
+        runs = [self._runs(line, judge_input)] if line and not step.confirm else []
         return "\n\n".join([*preface, " ".join([*again, self.owed(step, shown.lines, markdown=True) or "", *runs])])
 
     def offer(self, offer: Offer) -> str | None:
@@ -69,10 +78,10 @@ class Voice:
     def stand_in(self) -> str:
         return self.say("round.stand_in")
 
-    def about(self, lines: Sequence[Line], scene: Scene) -> Iterator[str]:
+    def about(self, lines: Sequence[Line], judge_input: JudgeInput) -> Iterator[str]:
         """What the skills of these lines do, in their own descriptions."""
         for line in lines:
-            if skill := scene.catalog.by_name.get(line.skill or ""):
+            if skill := judge_input.catalog.by_name.get(line.skill or ""):
                 yield self.say("round.about", skill=code(skill.name), description=inline(skill.description, 1024))
 
     def objection(self, objection: Objection) -> str:
@@ -115,14 +124,15 @@ class Voice:
         ]
         return _BREAK.join(parts)
 
-    def _line(self, line: Line, above: Sequence[Line], scene: Scene) -> str:
+    def _line(self, line: Line, above: Sequence[Line], judge_input: JudgeInput) -> str:
         say = self.say
-        runs = self._runs(line, scene)
-        if line.end and not scene.declined:
+        runs = self._runs(line, judge_input)
+        if line.end and not judge_input.declined:
             repeated = any(other.skill == line.skill for other in above)
             runs += " " + (say("line.end_as_above") if repeated else say("line.end", end=_sentence(line.end)))
         grounds = (
-            say("line.ground", quote=inline(each.quote), source=self._source(each, scene)) for each in line.grounds
+            say("line.ground", quote=inline(each.quote), source=self._source(each, judge_input))
+            for each in line.grounds
         )
         return _BREAK.join(
             [
@@ -133,26 +143,26 @@ class Voice:
             ]
         )
 
-    def _runs(self, line: Line, scene: Scene) -> str:
+    def _runs(self, line: Line, judge_input: JudgeInput) -> str:
         if line.skill is None:
             return self.say("line.runs_nothing")
-        return self.say("line.declined" if scene.declined else "line.runs", skill=code(line.skill))
+        return self.say("line.declined" if judge_input.declined else "line.runs", skill=code(line.skill))
 
     def _dissent(self, text: str) -> str:
         return self.say("round.dissent", dissent=inline(text, 800))
 
-    def _source(self, ground: Ground, scene: Scene) -> str:
-        say, turn = self.say, scene.turns[ground.turn]
+    def _source(self, ground: Ground, judge_input: JudgeInput) -> str:
+        say, turn = self.say, judge_input.turns[ground.turn]
         if turn.kind is Kind.EVIDENCE:
             return say("source.evidence", source=inline(turn.author or "", 120))
         if turn.origin is not Origin.PERSON:
             unnamed = "source.unnamed_peer" if turn.origin is Origin.PEER else "source.external"
             return say("source.peer", author=inline(turn.author, 80)) if turn.author else say(unnamed)
         person = Origin.PERSON
-        before = sum(earlier.origin is person for earlier in scene.turns[: ground.turn])
+        before = sum(earlier.origin is person for earlier in judge_input.turns[: ground.turn])
         if before == 0:
             return say("source.first")
-        return say("source.latest") if turn == scene.latest[-1] else say("source.earlier", number=before + 1)
+        return say("source.latest") if turn == judge_input.latest[-1] else say("source.earlier", number=before + 1)
 
 
 def _sentence(text: str) -> str:

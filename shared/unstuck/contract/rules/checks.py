@@ -6,9 +6,9 @@ from enum import StrEnum, auto
 
 from unstuck.contract.events import Dropped
 from unstuck.contract.rules.quoting import own_words
-from unstuck.contract.values.judge_input import Scene, SetAside
-from unstuck.contract.values.readings import Draft, Drawing
-from unstuck.contract.values.rounds import MOST_LINES, Line
+from unstuck.contract.values.judge_input import JudgeInput, SetAside
+from unstuck.contract.values.readings import DraftLine, Drawing
+from unstuck.contract.values.rounds import MAX_LINES, Line
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.contract.values.steps import EDITION
 
@@ -29,14 +29,14 @@ class Reason(StrEnum):
     TOO_MANY = auto()
 
 
-def check(drawing: Drawing, scene: Scene, edition: int = EDITION) -> tuple[list[Line], list[Dropped]]:
+def check(drawing: Drawing, judge_input: JudgeInput, edition: int = EDITION) -> tuple[list[Line], list[Dropped]]:
     lines: list[Line] = []
     dropped: list[Dropped] = []
     for draft in drawing.lines:
-        if reason := _fault(draft, scene, lines, edition):
+        if reason := _fault(draft, judge_input, lines, edition):
             dropped.append(Dropped(line=draft, reason=reason.value))
             continue
-        skill = scene.catalog.candidates[draft.skill] if draft.skill is not None else None
+        skill = judge_input.catalog.candidates[draft.skill] if draft.skill is not None else None
         lines.append(
             Line(
                 situation=draft.situation.strip(),
@@ -65,7 +65,7 @@ def position_of(line: Line, lines: Sequence[Line]) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _fault(draft: Draft, scene: Scene, kept: Sequence[Line], edition: int) -> Reason | None:
+def _fault(draft: DraftLine, judge_input: JudgeInput, kept: Sequence[Line], edition: int) -> Reason | None:
     if not _words(draft.situation):
         return Reason.BLANK_SITUATION
     if not _words(draft.rules_out):
@@ -73,22 +73,22 @@ def _fault(draft: Draft, scene: Scene, kept: Sequence[Line], edition: int) -> Re
     if not draft.grounds:
         return Reason.NO_GROUND
     for ground in draft.grounds:
-        if ground.turn not in range(len(scene.turns)):
+        if ground.turn not in range(len(judge_input.turns)):
             return Reason.NO_SUCH_TURN
-        if not scene.turns[ground.turn].origin.may_ground:
+        if not judge_input.turns[ground.turn].origin.may_ground:
             return Reason.CANNOT_GROUND
-        if not scene.turns[ground.turn].says(ground.quote):
+        if not judge_input.turns[ground.turn].says(ground.quote):
             return Reason.MISQUOTED
-        if edition > 1 and ground.quote not in own_words(scene.turns[ground.turn], scene.turns):
+        if edition > 1 and ground.quote not in own_words(judge_input.turns[ground.turn], judge_input.turns):
             return Reason.OUR_WORDS
-    if draft.skill is not None and draft.skill not in scene.catalog.candidates:
+    if draft.skill is not None and draft.skill not in judge_input.catalog.candidates:
         return Reason.UNKNOWN_SKILL
     newest = max(ground.turn for ground in draft.grounds)
-    if any(_is_set_aside(draft, aside) and newest <= aside.turn for aside in scene.set_aside):
+    if any(_is_set_aside(draft, aside) and newest <= aside.turn for aside in judge_input.set_aside):
         return Reason.SET_ASIDE
     if any(_words(line.situation) == _words(draft.situation) for line in kept):
         return Reason.DUPLICATE
-    return Reason.TOO_MANY if len(kept) == MOST_LINES else None
+    return Reason.TOO_MANY if len(kept) == MAX_LINES else None
 
 
 def _declared_end(skill: SkillEntry, claimed: str | None) -> str | None:
@@ -99,7 +99,7 @@ def _declared_end(skill: SkillEntry, claimed: str | None) -> str | None:
     return claimed.strip() if words and words <= set(_LONG_WORD.findall(skill.description.casefold())) else None
 
 
-def _is_set_aside(draft: Draft, aside: SetAside) -> bool:
+def _is_set_aside(draft: DraftLine, aside: SetAside) -> bool:
     """The same situation, or the same skill on the same words, which is that line reworded."""
     pairs = [(new.quote, old.quote) for new in draft.grounds for old in aside.grounds]
     same_words = not aside.grounds or any(new in old or old in new for new, old in pairs)

@@ -6,12 +6,12 @@ its confirmation. Those clauses remain so that the conversations held by it repl
 
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import Run
-from unstuck.contract.values.judge_input import Standing
-from unstuck.contract.values.readings import NoneShown, Reading, Shown
+from unstuck.contract.values.judge_input import RoundStanding
+from unstuck.contract.values.readings import NoneShown, Shown, TurnReading
 from unstuck.contract.values.steps import Keep, Redraw, Step
 
 
-def decline_stands(run: Run, reading: Reading, step: Step) -> bool:
+def decline_stands(run: Run, reading: TurnReading, step: Step) -> bool:
     """After this step. To be asked for a confirmation, the person has first asked for the run."""
     lifted = isinstance(step, Keep | Redraw) and reading.lifts_decline
     return reading.declines_a_run or (run.declined and not lifted and not (isinstance(step, Keep) and step.confirm))
@@ -27,17 +27,17 @@ def is_declined(utterance: Utterance, run: Run, take: Shown) -> bool:
 def is_confirmed(utterance: Utterance, run: Run, line: int) -> bool:
     """The take answers the very question whether to run this line's skill. Invoking it again is no answer."""
     if utterance.edition == 1:
-        return run.shown.at_issue == line and run.standing is Standing.FRESH
+        return run.shown.at_issue == line and run.standing is RoundStanding.FRESH
     return awaiting_confirmation(utterance, run) == line and not utterance.invokes_skill
 
 
 def awaiting_confirmation(utterance: Utterance, run: Run) -> int | None:
     """The line whose skill the person has just been asked to confirm."""
     asked = utterance.edition > 1 and run.question is not None and run.question.confirm
-    return run.shown.at_issue if asked and run.standing is Standing.FRESH and utterance.saw(run) else None
+    return run.shown.at_issue if asked and run.standing is RoundStanding.FRESH and utterance.saw(run) else None
 
 
-def refuses(reading: Reading, line: int) -> bool:
+def refuses(reading: TurnReading, line: int) -> bool:
     """It is a no to the question that was put about this line, and says nothing else."""
     says_no = isinstance(reading.answer, NoneShown) or (
         reading.answer is None and (reading.declines or reading.sets_aside == (line,))

@@ -9,7 +9,7 @@ from unstuck.contract.rules.commands import invokes_probe
 from unstuck.contract.rules.consent import awaiting_confirmation, is_confirmed, is_declined, refuses
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import Run
-from unstuck.contract.values.judge_input import SetAside, Standing
+from unstuck.contract.values.judge_input import RoundStanding, SetAside
 from unstuck.contract.values.readings import Answer, NoneShown, Objection, Reworded, Shown
 from unstuck.contract.values.rounds import Answered, Candidate, Recognition, SkillRun
 from unstuck.contract.values.steps import Keep, Note, Open, Pass, Recognize, Redraw, Step, Why
@@ -18,7 +18,7 @@ _RUNS = (SkillRun.DISPATCHED, SkillRun.SELF_INVOKED)
 
 
 def decide(utterance: Utterance) -> Step:
-    run = utterance.state.seat(utterance.person).run
+    run = utterance.state.participant(utterance.person).run
     if invoked(utterance):
         return Open(asked=True)
     if run is None or not reaches(utterance, run):
@@ -39,10 +39,10 @@ def reaches(utterance: Utterance, run: Run) -> bool:
     """While a run holds, fresh unease is that run's. Once it is dormant, only reopening reaches it."""
     reading = utterance.reading
     if utterance.invokes_skill:
-        return run.standing is not Standing.DORMANT and answer_in(utterance, run) is not None
+        return run.standing is not RoundStanding.DORMANT and answer_in(utterance, run) is not None
     if reading.stops:
         return False
-    if run.standing is Standing.DORMANT:
+    if run.standing is RoundStanding.DORMANT:
         return reading.reopens
     return reading.reaches or reading.unease
 
@@ -128,7 +128,7 @@ def another_round(utterance: Utterance, run: Run) -> Redraw | Keep:
 def outside_a_run(utterance: Utterance) -> Open | Pass | Note:
     """The skill that is named comes first, then the one that asked for more, then a probe, then the fallback."""
     reading, rules = utterance.reading, utterance.rules
-    asking = utterance.state.seat(utterance.person).asking
+    asking = utterance.state.participant(utterance.person).asking
     named = None if rules.named in rules.withdrawn else rules.named
     if (named and utterance.invokes_skill) or (not reading.stops and (named or asking)):
         return Pass(skill=named or asking)
@@ -143,7 +143,7 @@ def confirmed_first(utterance: Utterance, step: Open | Pass | Note) -> Open | Pa
     """A passed turn runs no `confirm` skill, unless it answers what that skill itself has asked."""
     if not isinstance(step, Pass) or step.skill not in utterance.rules.confirm or utterance.edition == 1:
         return step
-    if step.skill == utterance.state.seat(utterance.person).asking and not (utterance.rules.named or step.stops):
+    if step.skill == utterance.state.participant(utterance.person).asking and not (utterance.rules.named or step.stops):
         return step
     return Pass(stops=True) if step.stops else Open(asked=False, skill=step.skill)
 
@@ -196,7 +196,7 @@ def _new_objection(utterance: Utterance, run: Run, line: int | None) -> Objectio
 def _only_a_peer(utterance: Utterance) -> bool:
     holding = {
         person
-        for person, seat in utterance.state.seats.items()
-        if (seat.run and seat.run.standing is not Standing.DORMANT) or seat.underway
+        for person, participant in utterance.state.participants.items()
+        if (participant.run and participant.run.standing is not RoundStanding.DORMANT) or participant.pending
     }
     return bool(holding) and utterance.person not in holding

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from unstuck.contract.rules.commands import named_skill
 from unstuck.contract.state import Run, State
-from unstuck.contract.values.readings import Reading
+from unstuck.contract.values.readings import TurnReading
 from unstuck.contract.values.steps import EDITION, Rules
 from unstuck.contract.values.turns import Author, Turn
 
@@ -14,7 +14,7 @@ class Utterance:
     state: State
     person: Author
     answers: tuple[int, ...]
-    reading: Reading
+    reading: TurnReading
     rules: Rules
     edition: int = EDITION
 

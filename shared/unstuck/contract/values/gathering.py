@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from unstuck.contract.values.turns import Value
 
-MOST_POINTERS = 8
+MAX_POINTERS = 8
 EARLIER = "conversation:"
 """How the locator of evidence from an earlier conversation begins."""
 

@@ -9,7 +9,7 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.turns import Turn, Value
 
 
-class Standing(StrEnum):
+class RoundStanding(StrEnum):
     """Where the latest round stands with the person."""
 
     FRESH = "fresh"
@@ -31,7 +31,7 @@ class SetAside(Value):
 
 
 @dataclass(frozen=True)
-class Scene:
+class JudgeInput:
     catalog: Catalog
     turns: Sequence[Turn]
     """The whole conversation; `turns[n].turn == n`. Other authors' turns have the origin `peer`."""
@@ -39,8 +39,8 @@ class Scene:
     """The person's turns that are being answered. Several are one utterance, and a later one overrides an earlier."""
     round: Round | None = None
     """The latest round of the run that holds, in the order shown. None with no run, and when drawing a new one."""
-    standing: Standing = Standing.FRESH
-    at_issue: int | None = None
+    standing: RoundStanding = RoundStanding.FRESH
+    line_to_confirm: int | None = None
     """The line that the latest round asked the person to confirm. A plain yes now takes that line."""
     confirming: bool = False
     """That question was whether to run a skill whose work cannot be undone."""

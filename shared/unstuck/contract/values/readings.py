@@ -56,7 +56,7 @@ class Objection(Value):
     """The objection in the judge's words; without it, fixed wording is used."""
 
 
-class Reading(Value):
+class TurnReading(Value):
     """What the person's latest utterance does. The default reading does nothing."""
 
     invoked: bool = False
@@ -95,7 +95,7 @@ class Reading(Value):
         return self.declines or (isinstance(self.answer, Shown) and self.answer.declined)
 
 
-class Draft(Value):
+class DraftLine(Value):
     """A line before code has checked it."""
 
     situation: str
@@ -108,7 +108,7 @@ class Draft(Value):
 class Drawing(Value):
     """The lines that a judge proposes, best supported first. That order is never shown."""
 
-    lines: tuple[Draft, ...] = ()
+    lines: tuple[DraftLine, ...] = ()
     would_help: str | None = None
     dissent: tuple[str, ...] = ()
 

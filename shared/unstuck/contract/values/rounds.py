@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from unstuck.contract.values.turns import Value
 
-MOST_LINES = 4
+MAX_LINES = 4
 
 Words = Annotated[str, StringConstraints(pattern=r"\S")]
 
@@ -29,7 +29,7 @@ class Line(Value):
 
 class Round(Value):
     turn: int
-    lines: Annotated[tuple[Line, ...], Field(max_length=MOST_LINES)]
+    lines: Annotated[tuple[Line, ...], Field(max_length=MAX_LINES)]
     would_help: str | None = None
     owed: str | None = None
     dissent: tuple[str, ...] = ()

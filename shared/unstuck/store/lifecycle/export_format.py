@@ -11,11 +11,11 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.turns import Value
 from unstuck.errors import UnstuckError
 from unstuck.runtime.dead_letters import DeadLetter
-from unstuck.store.log.entries import Entry, events_of
+from unstuck.store.log.entries import StoredEvent, events_of
 from unstuck.store.redis.keys import FORMAT
 
 
-class Opening(Value):
+class ExportHeader(Value):
     kind: Literal["unstuck"] = "unstuck"
     format: int = FORMAT
 
@@ -26,7 +26,7 @@ class SavedCatalog(Value):
     current: bool = False
 
 
-class SavedEntry(Entry):
+class SavedEntry(StoredEvent):
     """Its body is written as an object wherever that gives back the same bytes, which the audit chain hashes."""
 
     @field_validator("body", mode="before")
@@ -67,7 +67,7 @@ class SavedConversation(Value):
     """Dispatches that were in a skill's stream."""
 
 
-class Link(Value):
+class SavedLink(Value):
     """What is kept beside a conversation, and may outlive it."""
 
     kind: Literal["tombstone", "branches", "readers", "alias"]
@@ -75,31 +75,31 @@ class Link(Value):
     members: list[str] = Field(min_length=1)
 
 
-class Closing(Value):
+class ExportFooter(Value):
     kind: Literal["end"] = "end"
     lines: int
 
 
-Line = Opening | SavedCatalog | SavedConversation | Link | Closing
-_LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
+ExportLine = ExportHeader | SavedCatalog | SavedConversation | SavedLink | ExportFooter
+_LINE: TypeAdapter[ExportLine] = TypeAdapter(Annotated[ExportLine, Field(discriminator="kind")])
 
 
-def read_export(lines: Iterable[str], name: str) -> Iterator[Line]:
+def read_export(lines: Iterable[str], name: str) -> Iterator[ExportLine]:
     """Raises at the first line that is not sound, and at the end if any is missing. Exports may be joined."""
     count, opened = 0, False
     for number, text in enumerate(lines, 1):
         if not (text := text.strip().lstrip("\ufeff")):
             continue
         line = _parsed(text, f"{name}, line {number}")
-        if isinstance(line, Opening) and line.format > FORMAT:
+        if isinstance(line, ExportHeader) and line.format > FORMAT:
             raise UnstuckError(
                 f"{name} is in format {line.format}, which is newer than this version of Unstuck reads ({FORMAT}). "
                 "Upgrade Unstuck."
             )
-        if isinstance(line, Opening) != (count == 0):
+        if isinstance(line, ExportHeader) != (count == 0):
             raise UnstuckError(f"{name}, line {number}: an export's first or last line is missing. Export it again.")
         count, opened = count + 1, True
-        if isinstance(line, Closing):
+        if isinstance(line, ExportFooter):
             if line.lines != count:
                 raise UnstuckError(f"{name} had {line.lines} lines when it was exported, and has {count} now.")
             count = 0
@@ -108,7 +108,7 @@ def read_export(lines: Iterable[str], name: str) -> Iterator[Line]:
         raise UnstuckError(f"{name} is {'cut short' if opened else 'empty'}. Export it again.")
 
 
-def _parsed(text: str, where: str) -> Line:
+def _parsed(text: str, where: str) -> ExportLine:
     try:
         return _LINE.validate_json(text)
     except ValidationError as error:

@@ -9,15 +9,15 @@ from unstuck.contract.events import CatalogPinned, SkillDispatched
 from unstuck.errors import NotInStore
 from unstuck.runtime import dead_letters
 from unstuck.store.audit import Audit
-from unstuck.store.catalogs import Catalogs
+from unstuck.store.catalogs import CatalogStore
 from unstuck.store.lifecycle.export_format import (
-    Closing,
-    Line,
-    Link,
-    Opening,
+    ExportFooter,
+    ExportHeader,
+    ExportLine,
     SavedCatalog,
     SavedConversation,
     SavedEntry,
+    SavedLink,
 )
 from unstuck.store.log.entries import events_of
 from unstuck.store.log.listing import since
@@ -25,20 +25,20 @@ from unstuck.store.log.store import Store
 from unstuck.store.redis import keys
 
 
-async def export(store: Store, only: Sequence[str] = ()) -> AsyncIterator[Line]:
+async def export(store: Store, only: Sequence[str] = ()) -> AsyncIterator[ExportLine]:
     for conversation in only:
         if not (await store.load(conversation)).position:
             raise NotInStore(conversation)
-    yield Opening()
+    yield ExportHeader()
     count = 2
     async for line in _contents(store, only):
         count += 1
         yield line
-    yield Closing(lines=count)
+    yield ExportFooter(lines=count)
 
 
-async def _contents(store: Store, only: Sequence[str]) -> AsyncIterator[Line]:
-    catalogs, beside, written = Catalogs(store.redis), await _beside_the_logs(store), set[str]()
+async def _contents(store: Store, only: Sequence[str]) -> AsyncIterator[ExportLine]:
+    catalogs, beside, written = CatalogStore(store.redis), await _beside_the_logs(store), set[str]()
     if not only and (current := await catalogs.current()):
         written.add(current.version)
         yield SavedCatalog(catalog=current, current=True)
@@ -54,7 +54,7 @@ async def _contents(store: Store, only: Sequence[str]) -> AsyncIterator[Line]:
         if kind in ("tombstone", "branches", "readers", "alias") and (not only or name in only):
             members = [await store.redis.get(key)] if kind == "alias" else await store.redis.smembers(key)
             if any(members):
-                yield Link(kind=kind, id=name, members=sorted(members))
+                yield SavedLink(kind=kind, id=name, members=sorted(members))
 
 
 async def _saved(store: Store, conversation: str, beside: dict[str, Any]) -> SavedConversation | None:

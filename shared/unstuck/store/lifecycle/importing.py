@@ -8,11 +8,11 @@ from unstuck.contract.events import Event
 from unstuck.contract.fold import fold
 from unstuck.contract.moves import Deliver
 from unstuck.errors import Erased
-from unstuck.runtime.dead_letters import given_up
-from unstuck.store.catalogs import Catalogs
-from unstuck.store.lifecycle.export_format import Link, SavedCatalog, SavedConversation
+from unstuck.runtime.dead_letters import dead_letter_change
+from unstuck.store.catalogs import CatalogStore
+from unstuck.store.lifecycle.export_format import SavedCatalog, SavedConversation, SavedLink
 from unstuck.store.log.entries import events_of
-from unstuck.store.log.intake import indexing
+from unstuck.store.log.intake import index_writes
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.store.redis import keys
 from unstuck.text.wording import Wording
@@ -21,12 +21,12 @@ Imported = Literal["imported", "present", "erased", "different"]
 
 
 async def import_catalog(store: Store, saved: SavedCatalog) -> None:
-    await Catalogs(store.redis).keep(saved.catalog)
+    await CatalogStore(store.redis).keep(saved.catalog)
     if saved.current:
         await store.redis.set(keys.CURRENT_CATALOG, saved.catalog.version, nx=True)
 
 
-async def import_link(store: Store, link: Link) -> None:
+async def import_link(store: Store, link: SavedLink) -> None:
     key = getattr(store.partition(link.id), link.kind)(link.id)
     await (
         store.redis.set(key, link.members[0], nx=True) if link.kind == "alias" else store.redis.sadd(key, *link.members)
@@ -56,7 +56,7 @@ def _parked(store: Store, log: Log, saved: SavedConversation, wording: Wording) 
         in_hand = dispatch in saved.with_skills and not (delivery.replies or delivery.failed or dispatch in answered)
         if in_hand or dispatch in log.state.undelivered:
             move = Deliver(dispatch, delivery.dispatched.skill)
-            change = given_up(store, log, move, "it was under way when the store was exported", wording)
+            change = dead_letter_change(store, log, move, "it was under way when the store was exported", wording)
             log = replace(log, state=fold(change.events, log.state))
             events += change.events
             writes += change.writes
@@ -67,7 +67,7 @@ def _writes(store: Store, log: Log, saved: SavedConversation, events: list[Event
     name, partition, at = saved.id, store.partition(saved.id), saved.events[-1].at
     assert log.state.started
     writes: list[Write] = [("ZADD", partition.by_time, [at, name])]
-    writes += indexing(store, name, log.state.started.owner, events, at)
+    writes += index_writes(store, name, log.state.started.owner, events, at)
     writes += [("HSET", partition.attachments(name), pair) for pair in saved.attachments.items()]
     writes += [("HSET", partition.dead_letters, [each.id, each.model_dump_json()]) for each in saved.dead_letters]
     writes += [("ZADD", partition.timers("dispatcher"), [due, timer]) for timer, due in saved.timers.items()]

@@ -15,7 +15,7 @@ from unstuck.store.log.store import Store
 logger = logging.getLogger(__name__)
 
 
-async def keep_house(store: Store, retention: timedelta | None) -> None:
+async def enforce_retention(store: Store, retention: timedelta | None) -> None:
     seconds = retention.total_seconds() if retention else None
     while True:
         try:

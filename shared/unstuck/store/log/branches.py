@@ -9,7 +9,7 @@ from unstuck.contract.state import State
 from unstuck.errors import Erased
 from unstuck.store.lifecycle.erase import erase
 from unstuck.store.log.entries import events_of
-from unstuck.store.log.intake import indexing
+from unstuck.store.log.intake import index_writes
 from unstuck.store.log.store import Change, Log, Store
 
 
@@ -22,7 +22,7 @@ async def branch(store: Store, parent: Log, before: int, name: str) -> Log:
     await store.redis.sadd(store.partition(parent.conversation).branches(parent.conversation), name)
     _, *rest = events_of(await store.whole(parent.conversation)) or [start]
     events = [start, *takewhile(lambda each: not (isinstance(each, TurnReceived) and each.turn == before), rest)]
-    indexes = indexing(store, name, start.owner, events)
+    indexes = index_writes(store, name, start.owner, events)
     change = Change([*events, *_left_to_the_parent(fold(events))], indexes, copied=True)
     made = await store.commit(name, lambda log: None if log.position else change)
     if not (await store.load(parent.conversation)).continues(parent):
@@ -33,5 +33,9 @@ async def branch(store: Store, parent: Log, before: int, name: str) -> Log:
 
 def _left_to_the_parent(state: State) -> Iterator[Event]:
     yield from (AttachmentsRead(of_turn=turn) for turn in state.unread)
-    yield from (TurnNoted(person=person, answers=seat.waiting) for person, seat in state.seats.items() if seat.waiting)
+    yield from (
+        TurnNoted(person=person, answers=participant.waiting)
+        for person, participant in state.participants.items()
+        if participant.waiting
+    )
     yield from (DispatchDelivered(dispatch=dispatch, via="parent") for dispatch in state.undelivered)

@@ -13,7 +13,7 @@ from unstuck.errors import UnstuckError
 from unstuck.store.redis.keys import FORMAT
 
 
-class Entry(Value):
+class StoredEvent(Value):
     position: int
     """Its place in the log, from 1."""
     mark: int = Field(0, exclude=True)
@@ -80,5 +80,5 @@ def new_mark() -> int:
     return random.getrandbits(48)
 
 
-def events_of(entries: Iterable[Entry]) -> list[Event]:
+def events_of(entries: Iterable[StoredEvent]) -> list[Event]:
     return [event for entry in entries if (event := entry.event())]

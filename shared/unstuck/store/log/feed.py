@@ -11,11 +11,11 @@ from unstuck.runtime.tasks import background
 from unstuck.store.log.store import Log, Store
 from unstuck.store.redis.connection import BLOCK_MS
 
-_LOOK_ANYWAY = 2.0
+_POLL_SECONDS = 2.0
 """Seconds after which a watcher reads the log unprompted, so that a missed notice costs time and nothing else."""
 _REMEMBERED = 4096
 
-Listener = Callable[[str, str], None]
+ChangeListener = Callable[[str, str], None]
 """Takes a conversation and the id of its last entry."""
 
 
@@ -33,16 +33,16 @@ class Watch:
         self._as_of = last
         self._changed.set()
 
-    async def changed(self, timeout: float = _LOOK_ANYWAY) -> bool:
+    async def changed(self, timeout: float = _POLL_SECONDS) -> bool:
         """Wait a short while for a change."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(min(timeout, _LOOK_ANYWAY)):
+            async with asyncio.timeout(min(timeout, _POLL_SECONDS)):
                 await self._changed.wait()
         changed = self._changed.is_set()
         self._changed.clear()
         return changed
 
-    async def next(self, timeout: float = _LOOK_ANYWAY) -> Log:
+    async def next(self, timeout: float = _POLL_SECONDS) -> Log:
         """The log after its next change, or as it is after a short wait."""
         return await self._store.load(self._conversation, self._as_of if await self.changed(timeout) else None)
 
@@ -50,7 +50,7 @@ class Watch:
 class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._listeners: dict[str | None, set[Listener]] = defaultdict(set)
+        self._listeners: dict[str | None, set[ChangeListener]] = defaultdict(set)
         self._latest: OrderedDict[str, str] = OrderedDict()
         self.closing = False
 
@@ -69,7 +69,7 @@ class Feed:
                 listener(conversation or "", "")
 
     @contextmanager
-    def listening(self, listener: Listener, conversation: str | None = None) -> Iterator[None]:
+    def listening(self, listener: ChangeListener, conversation: str | None = None) -> Iterator[None]:
         """Call `listener` for each change of one conversation, or of all."""
         self._listeners[conversation].add(listener)
         try:

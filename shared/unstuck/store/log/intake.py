@@ -27,17 +27,17 @@ class Arrival:
 
 
 async def submit(
-    store: Store, conversation: str, turn: NewTurn, start: ConversationStarted, *, anyones: bool = False
+    store: Store, conversation: str, turn: NewTurn, start: ConversationStarted, *, skip_owner_check: bool = False
 ) -> tuple[Log, int]:
-    """Store the turn once, and return its number. Unless `anyones`, the conversation must be `start.owner`'s."""
+    """Store the turn once, and return its number. Unless `skip_owner_check`, the conversation must be `start.owner`'s."""
     turn_id = turn.id or secrets.token_hex(8)
 
     def decide(log: Log) -> Change | None:
         state = log.state
-        if not anyones:
+        if not skip_owner_check:
             check_owner(log, start)
         if turn_id not in state.ids:
-            return receiving(store, log, [Arrival(turn_id, turn)], start)
+            return change_for_arrivals(store, log, [Arrival(turn_id, turn)], start)
         first = state.received[state.ids[turn_id]]
         if first.turn in state.erased:
             raise Erased("A turn with this id was erased, and cannot be sent again.")
@@ -54,7 +54,9 @@ def check_owner(log: Log, start: ConversationStarted) -> None:
         raise UnstuckError("This conversation id is in use under another key. Choose another id.", 403)
 
 
-def receiving(store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted) -> Change | None:
+def change_for_arrivals(
+    store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted
+) -> Change | None:
     """The change that stores those arrivals that the log lacks."""
     new = {each.id: each for each in arrivals if each.id not in log.state.ids}.values()
     partition = store.partition(log.conversation)
@@ -80,11 +82,11 @@ def receiving(store: Store, log: Log, arrivals: Iterable[Arrival], start: Conver
             stored = ATTACHMENTS.dump_json(attachments).decode()
             writes.append(("HSET", partition.attachments(log.conversation), [number, stored]))
     owner = (log.state.started or start).owner
-    writes += indexing(store, log.conversation, owner, events)
+    writes += index_writes(store, log.conversation, owner, events)
     return Change(events, writes, new_work=True) if new else None
 
 
-def indexing(
+def index_writes(
     store: Store, conversation: str, owner: str | None, events: Iterable[Event], at: int | None = None
 ) -> list[Write]:
     partition = store.partition(conversation)
@@ -93,7 +95,7 @@ def indexing(
     return [("ZADD", index, [at or time.time_ns() // 10**6, conversation]) for index in indexes]
 
 
-async def unerased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
+async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
     """Without the history that was erased here. A platform still has it, and would bring it back."""
     if not any(each.settled for each in arrivals):
         return list(arrivals)
@@ -102,7 +104,7 @@ async def unerased(store: Store, conversation: str, arrivals: Sequence[Arrival])
     return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
 
 
-def replied(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:
+def reply_event(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:
     """The event for a skill's reply, or None if the log has it already."""
     delivery = log.state.deliveries.get(dispatch)
     if delivery is None:

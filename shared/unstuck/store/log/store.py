@@ -21,10 +21,10 @@ from unstuck.contract.moves import Move, moves
 from unstuck.contract.state import State
 from unstuck.errors import Erased, Overloaded, Unavailable, UnstuckError
 from unstuck.settings import BACKLOG
-from unstuck.store.log.entries import Entry, events_of, new_mark
+from unstuck.store.log.entries import StoredEvent, events_of, new_mark
 from unstuck.store.redis import keys
 from unstuck.store.redis.batching import Batched
-from unstuck.store.redis.connection import Client, connect
+from unstuck.store.redis.connection import RedisClient, connect
 from unstuck.telemetry.metrics import REFUSED
 from unstuck.telemetry.reporting import report
 from unstuck.telemetry.traces import traceparent
@@ -51,7 +51,7 @@ class Log:
     position: int = 0
     state: State = field(default_factory=State)
     size: int = 0
-    arrivals: Mapping[int, Entry] = field(default_factory=dict)
+    arrivals: Mapping[int, StoredEvent] = field(default_factory=dict)
     """The turns that have no result yet, for their times and traces."""
     recent: tuple[str, ...] = ("",)
     """The ids of its latest entries."""
@@ -84,7 +84,7 @@ class Change:
 
 
 class Store:
-    def __init__(self, redis: Client, partitions: int, *, backlog: int = BACKLOG, embedded: bool = False) -> None:
+    def __init__(self, redis: RedisClient, partitions: int, *, backlog: int = BACKLOG, embedded: bool = False) -> None:
         self.redis, self.embedded = redis, embedded
         self.partitions = keys.partitions(partitions)
         self._backlog = -(-backlog // partitions)
@@ -130,13 +130,13 @@ class Store:
 
     async def entries(
         self, conversation: str, incarnation: str, after: int, most: int = _PAGE
-    ) -> tuple[str, list[Entry]]:
+    ) -> tuple[str, list[StoredEvent]]:
         """The current incarnation and its entries after a position; from the start if it is not the one given."""
         return (await self.page(conversation, incarnation, after, "", most))[:2]
 
-    async def whole(self, conversation: str) -> list[Entry]:
+    async def whole(self, conversation: str) -> list[StoredEvent]:
         """Every entry of one history."""
-        incarnation, found = "", list[Entry]()
+        incarnation, found = "", list[StoredEvent]()
         while True:
             last = found[-1].id if found else ""
             incarnation, page, follows = await self.page(conversation, incarnation, len(found), last)
@@ -165,7 +165,7 @@ class Store:
                     return self._remember(grown)
                 log, fresh = await self.load(conversation), True
 
-    async def rewrite(self, log: Log, entries: Sequence[Entry], change: Change) -> bool:
+    async def rewrite(self, log: Log, entries: Sequence[StoredEvent], change: Change) -> bool:
         """Replace all of `log` with the entries and then the change, unless it has moved on. For erasing and import."""
         mark = new_mark()
         marked = [entry.model_copy(update={"mark": mark}) for entry in entries]
@@ -184,13 +184,17 @@ class Store:
 
     async def page(
         self, conversation: str, incarnation: str, after: int, last: str, most: int = _PAGE
-    ) -> tuple[str, list[Entry], bool]:
+    ) -> tuple[str, list[StoredEvent], bool]:
         """As `entries`, and whether they follow on. They do not where the log no longer holds the entry `last`."""
         partition = self.partition(conversation)
         head, rows, follows = await self._read(
             [partition.head(conversation), partition.log(conversation)], [incarnation, f"{after + 1}-0", most, last]
         )
-        return head, [Entry.read(id_, dict(zip(row[::2], row[1::2], strict=True))) for id_, row in rows], bool(follows)
+        return (
+            head,
+            [StoredEvent.read(id_, dict(zip(row[::2], row[1::2], strict=True))) for id_, row in rows],
+            bool(follows),
+        )
 
     async def _try_append(self, log: Log, change: Change, by: Move | None) -> Log | None:
         grown, entries = _extended(log, change.events)
@@ -208,7 +212,7 @@ class Store:
             report(log.conversation, change.events, log.arrivals, entries[-1].at)
         return grown
 
-    def _adding(self, log: Log, entries: Iterable[Entry], due: Iterable[Move]) -> list[Write]:
+    def _adding(self, log: Log, entries: Iterable[StoredEvent], due: Iterable[Move]) -> list[Write]:
         key = self.partition(log.conversation).log(log.conversation)
         wakes = (self.wake(log, service, lane) for service, lane in {(move.service, move.lane) for move in due})
         return [*(("XADD", key, [entry.id, *entry.fields()]) for entry in entries), *wakes]
@@ -271,15 +275,15 @@ class Store:
         return log
 
 
-def _extended(log: Log, events: Iterable[Event]) -> tuple[Log, list[Entry]]:
+def _extended(log: Log, events: Iterable[Event]) -> tuple[Log, list[StoredEvent]]:
     state, entries, now, parent, mark = log.state, [], time.time_ns() // 10**6, traceparent(), new_mark()
     for position, event in enumerate(events, log.position + 1):
         state = evolve(state, event)
-        entries.append(Entry.of(event, position, mark, len(state.turns) - 1, now, parent))
+        entries.append(StoredEvent.of(event, position, mark, len(state.turns) - 1, now, parent))
     return _grown(log, log.incarnation or secrets.token_hex(8), entries, state), entries
 
 
-def _grown(log: Log, incarnation: str, entries: Sequence[Entry], state: State) -> Log:
+def _grown(log: Log, incarnation: str, entries: Sequence[StoredEvent], state: State) -> Log:
     size = log.size + sum(len(entry.body) + 200 for entry in entries)
     arrived = (*log.arrivals.values(), *(entry for entry in entries if entry.type == TurnReceived.__name__))
     arrivals = {entry.turn: entry for entry in arrived if entry.turn not in state.results}

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Q = TypeVar("Q")
 A = TypeVar("A")
 
-_FULL = 256 * 1024
+_MAX_BATCH_BYTES = 256 * 1024
 
 
 class Batched(Generic[Q, A]):
@@ -28,7 +28,7 @@ class Batched(Generic[Q, A]):
 
     async def _send_all(self) -> None:
         while self._waiting:
-            requests, answers, room = [], [], _FULL
+            requests, answers, room = [], [], _MAX_BATCH_BYTES
             while self._waiting and room > 0:
                 request, size, answer = self._waiting.popleft()
                 requests.append(request)
@@ -48,7 +48,7 @@ class Batched(Generic[Q, A]):
                         answer.set_result(result)
 
 
-def shared(look: Callable[[], Awaitable[A]]) -> Callable[[], Awaitable[A]]:
+def coalesced(look: Callable[[], Awaitable[A]]) -> Callable[[], Awaitable[A]]:
     """One look for all who ask at once."""
 
     async def for_all(requests: list[None]) -> list[A]:

@@ -17,7 +17,7 @@ BLOCK_MS = 2000
 CLUSTER_PARTITIONS = 12
 """It divides evenly among 2, 3, 4, 6 or 12 nodes."""
 
-Client = Any
+RedisClient = Any
 """A redis-py asyncio client. Its own annotations leave every reply a union of all replies."""
 
 _UNLIMITED = 2**15
@@ -39,7 +39,7 @@ class _Cluster(RedisCluster):
             raise ClusterError(str(error)) from error
 
 
-async def connect(url: str, partitions: int | None = None) -> tuple[Client, int]:
+async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient, int]:
     """A client and the store's partition count. An empty Redis becomes a store."""
     client, where = _client(url), without_password(url)
     try:
@@ -86,7 +86,7 @@ def _options() -> dict[str, Any]:
     }
 
 
-def _client(url: str) -> Client:
+def _client(url: str) -> RedisClient:
     try:
         if "+sentinel://" in url:
             return _master(url)
@@ -95,7 +95,7 @@ def _client(url: str) -> Client:
         raise UnstuckError(f"{without_password(url)} is not a Redis address: {error}.") from None
 
 
-def _master(url: str) -> Client:
+def _master(url: str) -> RedisClient:
     if not (parts := _SENTINELS.fullmatch(url)):
         raise ValueError("write Sentinel's as redis+sentinel://HOST:PORT,HOST:PORT/MASTER")
     secure, login, hosts, name, database = parts.groups("")
@@ -107,7 +107,7 @@ def _master(url: str) -> Client:
     return sentinel.master_for(unquote(name), db=int(database or 0), max_connections=_UNLIMITED, **shared, **_options())
 
 
-async def _for_its_mode(client: Client, url: str) -> Client:
+async def _for_its_mode(client: RedisClient, url: str) -> RedisClient:
     """The address of any node of a cluster stands for the cluster, and a sentinel's for its only master."""
     try:
         about = await client.info("server")

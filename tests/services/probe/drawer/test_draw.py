@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import ROOT
-from unstuck.contract.values.judge_input import Scene, SetAside
+from unstuck.contract.values.judge_input import JudgeInput, SetAside
 from unstuck.contract.values.rounds import Line, Round
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
@@ -38,10 +38,10 @@ def encoded(monkeypatch):
     return texts
 
 
-def scene(*said, catalog=CATALOG, **rest):
+def judge_input(*said, catalog=CATALOG, **rest):
     fields = [one if isinstance(one, dict) else {"text": one} for one in said]
     turns = tuple(Turn(turn=number, **one) for number, one in enumerate(fields))
-    return Scene(catalog, turns, turns[-1:], **rest)
+    return JudgeInput(catalog, turns, turns[-1:], **rest)
 
 
 def evidence(text):
@@ -53,19 +53,19 @@ def quotes(drawing):
 
 
 def after_round(drawer, first, then):
-    lines = tuple(Line(**line.model_dump()) for line in drawer.draw(scene(first)).lines)
+    lines = tuple(Line(**line.model_dump()) for line in drawer.draw(judge_input(first)).lines)
     shown = {"text": "a round", "kind": Kind.ROUND, "origin": Origin.ASSISTANT}
-    return quotes(drawer.draw(scene(first, shown, then, round=Round(turn=1, lines=lines))))
+    return quotes(drawer.draw(judge_input(first, shown, then, round=Round(turn=1, lines=lines))))
 
 
 def test_one_plain_symptom_gets_one_line_that_rests_on_its_sentence(drawer):
-    drawing = drawer.draw(scene(f"/probe Hi! Something is off with my laptop. {WIFI} It started on Monday."))
+    drawing = drawer.draw(judge_input(f"/probe Hi! Something is off with my laptop. {WIFI} It started on Monday."))
     assert quotes(drawing) == {"wifi-drops": [WIFI]}
 
 
 @pytest.mark.parametrize("joint", [". ", ", ", " and ", " also ", "; ", "\n- ", ", and on top of that ", " "])
 def test_each_symptom_gets_its_own_line_and_words(drawer, joint):
-    found = quotes(drawer.draw(scene(f"the wifi keeps cutting out{joint}my battery dies in an hour")))
+    found = quotes(drawer.draw(judge_input(f"the wifi keeps cutting out{joint}my battery dies in an hour")))
     assert {skill: [quote.rstrip(".") for quote in own] for skill, own in found.items()} == {
         "wifi-drops": ["the wifi keeps cutting out"],
         "battery-drain": ["my battery dies in an hour"],
@@ -91,7 +91,7 @@ def test_each_symptom_gets_its_own_line_and_words(drawer, joint):
     ],
 )
 def test_what_names_no_symptom_grounds_nothing(drawer, text):
-    assert drawer.draw(scene(text)).lines == ()
+    assert drawer.draw(judge_input(text)).lines == ()
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_what_names_no_symptom_grounds_nothing(drawer, text):
     ],
 )
 def test_a_symptom_survives_a_denial_or_unease_around_it(drawer, text, skill):
-    assert set(quotes(drawer.draw(scene(text)))) == {skill}
+    assert set(quotes(drawer.draw(judge_input(text)))) == {skill}
 
 
 def test_a_later_denial_withdraws_an_earlier_ground(drawer):
@@ -115,29 +115,32 @@ def test_a_later_denial_withdraws_an_earlier_ground(drawer):
 
 @pytest.mark.parametrize("origin", Origin)
 def test_only_some_origins_ground(drawer, origin):
-    assert bool(drawer.draw(scene({"text": WIFI, "origin": origin}, "/probe")).lines) == origin.may_ground
+    assert bool(drawer.draw(judge_input({"text": WIFI, "origin": origin}, "/probe")).lines) == origin.may_ground
 
 
 def test_talk_about_the_lines_grounds_nothing(drawer):
-    assert drawer.draw(scene("what would the printer one do?", about_lines=frozenset({0}))).lines == ()
+    assert drawer.draw(judge_input("what would the printer one do?", about_lines=frozenset({0}))).lines == ()
 
 
 def test_a_new_symptom_gets_a_line_in_a_full_round_and_the_rest_stay(drawer):
     first = f"{WIFI} {PRINTER} {BATTERY} My second monitor flickers."
-    before, after = set(quotes(drawer.draw(scene(first)))), set(after_round(drawer, first, "My account is locked too."))
+    before, after = (
+        set(quotes(drawer.draw(judge_input(first)))),
+        set(after_round(drawer, first, "My account is locked too.")),
+    )
     assert (len(before), len(after), after - before) == (4, 4, {"account-locked"})
 
 
 def test_a_line_set_aside_returns_only_on_new_ground(drawer):
     aside = (SetAside(situation="Wi-Fi", skill="wifi-drops", turn=1),)
-    assert drawer.draw(scene(WIFI, "not that one", "hello", set_aside=aside)).lines == ()
+    assert drawer.draw(judge_input(WIFI, "not that one", "hello", set_aside=aside)).lines == ()
     again = "The wireless dropped again."
-    assert quotes(drawer.draw(scene(WIFI, "not that one", again, set_aside=aside))) == {"wifi-drops": [again]}
+    assert quotes(drawer.draw(judge_input(WIFI, "not that one", again, set_aside=aside))) == {"wifi-drops": [again]}
 
 
 def test_what_was_dealt_with_counts_only_when_nothing_newer_does(drawer):
-    assert set(quotes(drawer.draw(scene(WIFI, PRINTER, since=1)))) == {"printer-jam"}
-    assert set(quotes(drawer.draw(scene(WIFI, "/probe", since=1)))) == {"wifi-drops"}
+    assert set(quotes(drawer.draw(judge_input(WIFI, PRINTER, since=1)))) == {"printer-jam"}
+    assert set(quotes(drawer.draw(judge_input(WIFI, "/probe", since=1)))) == {"wifi-drops"}
 
 
 def test_an_error_deep_in_a_log_is_found_with_few_encodings(drawer, encoded):
@@ -145,46 +148,46 @@ def test_an_error_deep_in_a_log_is_found_with_few_encodings(drawer, encoded):
     encoded.clear()
     lines = [f"{n}: 12:00:01 INFO served /{chr(97 + n % 26)}{chr(97 + n // 26 % 26)} for a guest" for n in range(3000)]
     lines[2345] = "2345: 12:00:02 ERROR mailbox over quota, message rejected"
-    assert quotes(drawer.draw(scene(evidence("\r\n".join(lines)), "/probe"))) == {"mailbox-full": [lines[2345]]}
+    assert quotes(drawer.draw(judge_input(evidence("\r\n".join(lines)), "/probe"))) == {"mailbox-full": [lines[2345]]}
     assert len(encoded) <= 16
 
 
 def test_a_routine_log_line_grounds_nothing(drawer):
-    assert drawer.draw(scene(evidence("1: 09:00:00 fetching files\n2: 09:00:01 opened a session"))).lines == ()
+    assert drawer.draw(judge_input(evidence("1: 09:00:00 fetching files\n2: 09:00:01 opened a session"))).lines == ()
 
 
 @pytest.mark.parametrize("filler", ["and, ", "a", "wifi printer battery ", "It is slow. ", " ", "it's not the x, "])
 def test_a_huge_turn_needs_few_encodings(drawer, encoded, filler):
     drawer.prepare(CATALOG)
     encoded.clear()
-    drawer.draw(scene(filler * (65536 // len(filler))))
+    drawer.draw(judge_input(filler * (65536 // len(filler))))
     assert len(encoded) < 120
 
 
 def test_a_turn_of_a_long_conversation_is_encoded_once(drawer, encoded):
     said = [f"Printer {number} jams." for number in range(1000)]
-    drawer.draw(scene(*said))
+    drawer.draw(judge_input(*said))
     encoded.clear()
-    drawer.draw(scene(*said, "The projector stays black."))
+    drawer.draw(judge_input(*said, "The projector stays black."))
     assert encoded == ["The projector stays black."]
 
 
 def test_only_candidates_are_drawn(drawer):
     hidden = Catalog.of(skill.model_copy(update={"invocable": False}) for skill in ENTRIES)
     for catalog in (hidden, Catalog.of([])):
-        assert drawer.draw(scene(WIFI, catalog=catalog)).lines == ()
-        assert drawer.shortlist(scene(WIFI, catalog=catalog), 5) == []
+        assert drawer.draw(judge_input(WIFI, catalog=catalog)).lines == ()
+        assert drawer.shortlist(judge_input(WIFI, catalog=catalog), 5) == []
         assert drawer.confusable(catalog) == []
 
 
 def test_a_shortlist_opens_with_what_would_be_drawn_and_is_filled_up(drawer):
-    names = [skill.name for skill in drawer.shortlist(scene(f"{WIFI} {BATTERY}"), 6)]
+    names = [skill.name for skill in drawer.shortlist(judge_input(f"{WIFI} {BATTERY}"), 6)]
     assert (set(names[:2]), len(set(names))) == ({"wifi-drops", "battery-drain"}, 6)
-    assert len(drawer.shortlist(scene("/probe"), 100)) == len(ENTRIES)
+    assert len(drawer.shortlist(judge_input("/probe"), 100)) == len(ENTRIES)
 
 
 def test_threads_draw_the_same_lines(drawer, tmp_path):
-    scenes = [scene(text) for text in (WIFI, PRINTER, BATTERY) * 4]
+    scenes = [judge_input(text) for text in (WIFI, PRINTER, BATTERY) * 4]
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(Drawer(Wording(), cache=tmp_path).draw, scenes)) == list(map(drawer.draw, scenes))
 
@@ -197,7 +200,7 @@ FRAGMENTS = st.sampled_from(
 @settings(max_examples=80, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.lists(FRAGMENTS | st.text(max_size=8), max_size=7).map("".join), min_size=1, max_size=3))
 def test_every_ground_quotes_its_turn(drawer, said):
-    seen = scene(*said)
+    seen = judge_input(*said)
     for line in drawer.draw(seen).lines:
         assert line.grounds
         assert all(seen.turns[ground.turn].says(ground.quote) for ground in line.grounds)

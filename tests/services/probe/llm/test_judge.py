@@ -129,9 +129,9 @@ def test_a_prompt_keeps_what_the_round_cites_and_does_not_grow():
     story.say("/probe saves fail")
     for number in range(120):
         story.say(f"{number:03} " + "and so on " * 300, reaches=True, adds=True, draws=drawing("disk"))
-        scene = story.state.scene(None, (len(story.state.turns) - 2,), CATALOG)
-        data = briefing.for_drawing(scene, CATALOG.skills)
-        sizes.append(len(json.dumps([data, briefing.for_reading(scene)])))
+        judge_input = story.state.judge_input(None, (len(story.state.turns) - 2,), CATALOG)
+        data = briefing.for_drawing(judge_input, CATALOG.skills)
+        sizes.append(len(json.dumps([data, briefing.for_reading(judge_input)])))
     assert data["turns"][0] == {"turn": 0, "from": "person", "text": "saves fail"}
     assert max(sizes[5:]) - min(sizes[5:]) < 20
 

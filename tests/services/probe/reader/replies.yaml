@@ -337,7 +337,7 @@
       sounds expensive
       I like trains
 - lines: *home
-  at_issue: 0
+  line_to_confirm: 0
   replies:
     takes 0: |
       yes

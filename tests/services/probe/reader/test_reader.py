@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.services.probe.reader.scenes import cases, meets, outcome, scene_of
+from tests.services.probe.reader.rounds import cases, judge_input_of, meets, outcome
 from unstuck.contract.values.readings import Contrary
 from unstuck_probe.reader.network import Network
 from unstuck_probe.reader.reader import Reader
@@ -20,14 +20,16 @@ CASES = list(cases(Path(__file__).with_name("replies.yaml")))
 @pytest.fixture(scope="module")
 def read():
     reader = Reader()
-    return lambda reply, lines=HOME, **setting: reader.read(scene_of(reply, lines, **setting))
+    return lambda reply, lines=HOME, **setting: reader.read(judge_input_of(reply, lines, **setting))
 
 
 @pytest.fixture(scope="module")
 def misread():
     reader = Reader()
-    found = [(scene, expected, outcome(scene, reader.read(scene))) for scene, expected in CASES]
-    return [(scene.latest[-1].text, expected, got) for scene, expected, got in found if not meets(got, expected)]
+    found = [(judge_input, expected, outcome(judge_input, reader.read(judge_input))) for judge_input, expected in CASES]
+    return [
+        (judge_input.latest[-1].text, expected, got) for judge_input, expected, got in found if not meets(got, expected)
+    ]
 
 
 def test_no_reply_runs_a_skill_that_it_did_not_take(misread):
@@ -59,7 +61,7 @@ def test_a_quote_is_the_persons_own_words(read, reply, quote):
 def test_an_objection_is_raised_once(read, words, kind):
     objection = read(f"The boiler one, but {words}.").objection
     assert (objection.kind, objection.quote) == (kind, words)
-    again = read(f"The boiler one, but {words}.", at_issue=0)
+    again = read(f"The boiler one, but {words}.", line_to_confirm=0)
     assert (again.answer.line, again.objection) == (0, None)
 
 
@@ -132,7 +134,7 @@ def test_any_text_is_read_and_quoted_exactly(read, texts):
 
 
 def test_threads_read_alike(read):
-    replies = [scene.latest[0].text for scene, _ in CASES[:60]]
+    replies = [judge_input.latest[0].text for judge_input, _ in CASES[:60]]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(read, replies)) == list(map(read, replies))
 
@@ -140,7 +142,9 @@ def test_threads_read_alike(read):
 @pytest.fixture(scope="module")
 def comes_to():
     reader = Reader()
-    return lambda reply, lines=HOME, **setting: outcome(scene := scene_of(reply, lines, **setting), reader.read(scene))
+    return lambda reply, lines=HOME, **setting: outcome(
+        judge_input := judge_input_of(reply, lines, **setting), reader.read(judge_input)
+    )
 
 
 @pytest.mark.parametrize(
@@ -183,7 +187,7 @@ def test_a_number_that_is_no_position_takes_nothing(comes_to, reply):
     ],
 )
 def test_only_a_yes_meets_a_confirmation(comes_to, reply, expected):
-    assert comes_to(reply, at_issue=1, confirming=True) in (expected, expected.replace("takes 0", "asks 0"))
+    assert comes_to(reply, line_to_confirm=1, confirming=True) in (expected, expected.replace("takes 0", "asks 0"))
 
 
 @pytest.mark.parametrize("reply", ["probably the drain", "drain I guess?", "my drain is blocked", "maybe the second"])
@@ -220,7 +224,7 @@ def test_a_mention_a_denial_or_a_question_is_neither_taken_nor_asked_about(comes
     ],
 )
 def test_a_take_is_read_through_signatures_and_quotations(comes_to, reply):
-    situations = [line.situation for line in scene_of("", HOME).round.lines]
+    situations = [line.situation for line in judge_input_of("", HOME).round.lines]
     assert comes_to(reply.format(*situations)) == "takes 1"
 
 
@@ -236,7 +240,7 @@ def test_a_take_is_read_through_signatures_and_quotations(comes_to, reply):
     ],
 )
 def test_a_quotation_takes_nothing_and_a_postscript_counts(comes_to, reply):
-    situations = [line.situation for line in scene_of("", HOME).round.lines]
+    situations = [line.situation for line in judge_input_of("", HOME).round.lines]
     assert not comes_to(reply.format(*situations)).startswith("takes")
 
 
@@ -244,7 +248,7 @@ def test_a_quotation_takes_nothing_and_a_postscript_counts(comes_to, reply):
     ("reply", "lifts"), [("actually, do run it", True), ("yes", False), ("yes, go with it anyway", False)]
 )
 def test_only_asking_for_the_run_lifts_a_decline(read, reply, lifts):
-    assert read(reply, at_issue=0).lifts_decline is lifts
+    assert read(reply, line_to_confirm=0).lifts_decline is lifts
 
 
 @pytest.mark.parametrize(
@@ -255,4 +259,4 @@ def test_only_asking_for_the_run_lifts_a_decline(read, reply, lifts):
     ],
 )
 def test_an_invocation_can_decline_a_run(opening, declines):
-    assert Reader().read_invocation(scene_of(opening)).declines is declines
+    assert Reader().read_invocation(judge_input_of(opening)).declines is declines

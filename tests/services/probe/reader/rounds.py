@@ -5,7 +5,7 @@ import json
 import yaml
 
 from tests.support import ROOT
-from unstuck.contract.values.judge_input import Scene, SetAside, Standing
+from unstuck.contract.values.judge_input import JudgeInput, RoundStanding, SetAside
 from unstuck.contract.values.readings import NoneShown, Reworded, Shown
 from unstuck.contract.values.rounds import Ground, Line, Round
 from unstuck.contract.values.skills import Catalog, SkillEntry
@@ -18,7 +18,9 @@ CATALOG = Catalog.of(
 )
 
 
-def scene_of(reply, lines=None, standing="fresh", at_issue=None, offered=None, set_aside=(), confirming=False):
+def judge_input_of(
+    reply, lines=None, standing="fresh", line_to_confirm=None, offered=None, set_aside=(), confirming=False
+):
     """`lines` maps each shown skill to its ground. A list of replies is a burst of turns."""
     latest = tuple(Turn(turn=2 + at, text=text) for at, text in enumerate([reply] if isinstance(reply, str) else reply))
     shown = None if lines is None else Round(turn=1, lines=tuple(map(line_of, lines.items())), offered_read=offered)
@@ -27,7 +29,9 @@ def scene_of(reply, lines=None, standing="fresh", at_issue=None, offered=None, s
     )
     before = Turn(turn=0, text="/probe"), Turn(turn=1, kind="round", origin="assistant", text=printed)
     gone = tuple(SetAside(situation=skill, skill=skill, turn=0) for skill in set_aside)
-    return Scene(CATALOG, (*before, *latest), latest, shown, Standing(standing), at_issue, confirming, set_aside=gone)
+    return JudgeInput(
+        CATALOG, (*before, *latest), latest, shown, RoundStanding(standing), line_to_confirm, confirming, set_aside=gone
+    )
 
 
 def line_of(grounded):
@@ -41,7 +45,7 @@ def line_of(grounded):
     )
 
 
-def outcome(scene, reading):
+def outcome(judge_input, reading):
     if reading.invoked:
         return "invoked"
     if reading.stops:
@@ -67,10 +71,12 @@ def outcome(scene, reading):
 def cases(path):
     """Each reply of a file, with its scene and the outcome that it should have."""
     for group in yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader):
-        setting = {key: int(value) if key == "at_issue" else value for key, value in group.items() if key != "replies"}
+        setting = {
+            key: int(value) if key == "line_to_confirm" else value for key, value in group.items() if key != "replies"
+        }
         for expected, replies in group["replies"].items():
             for reply in replies.splitlines():
-                yield scene_of(reply.split(" ⏎ "), **setting), expected
+                yield judge_input_of(reply.split(" ⏎ "), **setting), expected
 
 
 def meets(found, expected):
