@@ -173,16 +173,16 @@ class Model:
                 drop_params=True,
                 **self._options,
             )
-            text, usage = response.choices[0].message.content or "", response.usage
+            text, counted = response.choices[0].message.content or "", response.usage
         except Exception as error:
             raise RequestRefused(error, self.name) from None
-        usage.input_tokens += usage.prompt_tokens or 0
-        usage.output_tokens += usage.completion_tokens or 0
-        call.set_attribute("gen_ai.usage.input_tokens", usage.prompt_tokens or 0)
-        call.set_attribute("gen_ai.usage.output_tokens", usage.completion_tokens or 0)
+        usage.input_tokens += counted.prompt_tokens or 0
+        usage.output_tokens += counted.completion_tokens or 0
+        call.set_attribute("gen_ai.usage.input_tokens", counted.prompt_tokens or 0)
+        call.set_attribute("gen_ai.usage.output_tokens", counted.completion_tokens or 0)
         if cost := response._hidden_params.get("response_cost"):
             usage.cost = (usage.cost or 0) + cost
-        if _was_cut(messages, usage.prompt_tokens or 0):
+        if _was_cut(messages, counted.prompt_tokens or 0):
             raise ModelFailed(f"the server of {self.name} cut the prompt short. It needs a context of 8,192 tokens")
         return str(text)
 

@@ -29,7 +29,7 @@ class Arrival:
 async def submit(
     store: Store, conversation: str, turn: NewTurn, start: ConversationStarted, *, skip_owner_check: bool = False
 ) -> tuple[Log, int]:
-    """Store the turn once, and return its number. Unless `skip_owner_check`, the conversation must be `start.owner`'s."""
+    """Store the turn once, and return its number. The conversation must belong to `start.owner`, if it exists."""
     turn_id = turn.id or secrets.token_hex(8)
 
     def decide(log: Log) -> Change | None:
