@@ -7,6 +7,7 @@ from pathlib import Path
 
 from unstuck.contract.events import AttachmentsRead, Event, EvidenceGathered, GatheringFinished
 from unstuck.contract.moves import Gather, Move, ReadAttachments
+from unstuck.contract.run import memory_for_next_round
 from unstuck.contract.state import State
 from unstuck.contract.values.gathering import EARLIER, Offer, Refusal, Unread
 from unstuck.contract.values.steps import Open, Redraw
@@ -127,11 +128,13 @@ class Gatherer(Service):
         """A new run looks for what could be read. Later passes offer what is left, or a folder that was pointed at."""
         participant = log.state.participant(move.person)
         opens = participant.pending is not None and isinstance(participant.pending.read.step, Open)
-        files = list(participant.offer.files)
+        files = list(memory_for_next_round(participant).offer.files)
         if folders := haul.folders or (self._folders.roots if opens else []):
             files = list(map(str, await asyncio.to_thread(self._folders.worth_offering, folders, haul.said)))
         conversations = (
-            await history.earlier(self.store, log, move.person) if opens else participant.offer.conversations
+            await history.earlier(self.store, log, move.person)
+            if opens
+            else memory_for_next_round(participant).offer.conversations
         )
         gone = {*log.state.reads, *haul.known, *admitted.files, *(EARLIER + each for each in admitted.conversations)}
         return Offer(

@@ -1,12 +1,13 @@
 """The probe contract. A judge proposes, code decides, the log remembers.
 
-Nothing here does I/O, reads a clock or draws a random number. A judge's reading is an argument.
+Nothing here does I/O, reads a clock or draws a random number. A judge's reading of a turn is an argument.
 
-    turns, skills, rounds, results   what a conversation is made of
-    readings, scene                  what a judge proposes, and what it may see
-    utterance, step, steps           what code makes of that proposal
-    commands, consent, checks,       the rules that it goes by
-    quoting
-    events, state, fold              what the log holds, and where it leaves the conversation
-    moves, outbox                    whose move it is, and what an adapter has yet to post
+    values/      what a conversation is made of, and what a judge sees and proposes
+    rules/       which step follows from a proposal, and which of its lines may be shown
+    events       what the log holds; a new event is declared here, and given its effect in `fold`
+    run          a person's run, and every transition of it
+    state, fold  where the events leave the whole conversation
+    moves        which service has work to do next
+    outbox       what an adapter has yet to post
+    redaction    a log without someone's words
 """

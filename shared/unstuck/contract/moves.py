@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from unstuck.contract.state import ParticipantState, State
+from unstuck.contract.run import ParticipantState, PendingRound
+from unstuck.contract.state import State
+from unstuck.contract.values.steps import Open, Redraw
 from unstuck.contract.values.turns import Author
 
 MAX_RESTARTS = 2
@@ -92,7 +94,14 @@ def _move_for(person: Author, participant: ParticipantState) -> Move | None:
         return Read(person, participant.waiting)
     if pending.catalog is None:
         return Pin(person, pending.read.answers)
-    return (Gather if participant.must_gather else Respond)(person, pending.read.answers)
+    return (Gather if _must_gather(pending, participant) else Respond)(person, pending.read.answers)
+
+
+def _must_gather(pending: PendingRound, participant: ParticipantState) -> bool:
+    """The gatherer is skipped where there is nothing to read and nothing to offer."""
+    step = pending.read.step
+    offers, admits = isinstance(step, Open) and pending.read.may_offer, isinstance(step, Redraw) and step.admits
+    return not pending.gathered and (bool(participant.pointed_at) or pending.read.reading.changed or offers or admits)
 
 
 def may_commit(before: ParticipantState, now: ParticipantState, *, restarts: int, closes: bool) -> bool:

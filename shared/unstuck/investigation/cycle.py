@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unstuck.contract.events import RoundShown
-from unstuck.contract.state import Exchange
+from unstuck.contract.run import Exchange
 from unstuck.contract.values.turns import Turn
 from unstuck.investigation.assessment import LOOKS_BACK, Assessment, assess
 from unstuck.investigation.behaviour import Choice, select

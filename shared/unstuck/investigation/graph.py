@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from unstuck.contract.events import RoundShown, SituationRecognized
 from unstuck.contract.rules.commands import invokes_probe
-from unstuck.contract.state import Exchange
+from unstuck.contract.run import Exchange
 from unstuck.contract.values.readings import Contrary
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Pass, Redraw, Why

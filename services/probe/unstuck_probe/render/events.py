@@ -1,6 +1,6 @@
-"""The events that follow from a reading or a drawing. Ids and the shuffle are arguments, so this is pure."""
+"""The events that record a step, with their words. Ids and the shuffle are arguments, so this is pure."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 from unstuck.contract.events import (
     Event,
@@ -13,9 +13,10 @@ from unstuck.contract.events import (
     TurnPassed,
     TurnRead,
 )
-from unstuck.contract.rules.checks import arrange, check, position_of
+from unstuck.contract.rules.checks import arrange, check
 from unstuck.contract.rules.decide import next_move
-from unstuck.contract.state import Exchange, State
+from unstuck.contract.run import CONFIRM_ONLY_LINE, Exchange, memory_for_next_round
+from unstuck.contract.state import State
 from unstuck.contract.values.gathering import Offer
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Drawing, Judgment
@@ -63,11 +64,13 @@ def drawn_round(
 ) -> RoundShown:
     drawing, judgment = drawn
     lines, dropped = check(drawing, judge_input, read.edition)
-    offer = state.participant(read.person).offer
+    memory = memory_for_next_round(state.participant(read.person))
+    offer = memory.offer
     # Every returning person has earlier conversations, and beside one line that offer would spoil a plain yes.
     offer = Offer(files=offer.files) if len(lines) == 1 or not state.private_to(read.person) else offer
     arranged = arrange(lines, judge_input.round.lines if judge_input.round else (), shuffle)
-    raised = tuple(_still_raised(state, read, arranged))
+    # In the first edition of the rules, a new drawing dropped the objections.
+    raised = tuple(memory.objections_to(arranged)) if read.edition > 1 else ()
     shown = Round(
         turn=len(state.turns),
         lines=arranged,
@@ -90,15 +93,6 @@ def drawn_round(
     return _framed(state, read, judge_input, renderer, unframed)
 
 
-def _still_raised(state: State, read: TurnRead, lines: Sequence[Line]) -> Iterator[Raised]:
-    """An objection follows its line from round to round. In the first edition a new drawing dropped it."""
-    run = state.participant(read.person).run
-    for line, raised in run.objections if run and read.edition > 1 and not isinstance(read.step, Open) else ():
-        position = None if line is None else position_of(line, lines)
-        if line is None or position is not None:
-            yield raised.model_copy(update={"line": position})
-
-
 def confirming_round(state: State, read: TurnRead, judge_input: JudgeInput, renderer: RoundRenderer) -> RoundShown:
     """The one line that asks whether to run the skill that a turn would have passed to."""
     assert isinstance(read.step, Open) and read.step.skill, "only a skill's run is confirmed"
@@ -109,9 +103,8 @@ def confirming_round(state: State, read: TurnRead, judge_input: JudgeInput, rend
         rules_out=renderer.say("confirm.rules_out"),
         skill=skill,
     )
-    question = Keep(why=Why.OWED, line=0, confirm=True)
-    shown = Round(turn=len(state.turns), lines=(line,), owed=renderer.owed(question, [line]))
-    text = renderer.question(question, shown, judge_input, list(renderer.about([line], judge_input)))
+    shown = Round(turn=len(state.turns), lines=(line,), owed=renderer.owed(CONFIRM_ONLY_LINE, [line]))
+    text = renderer.question(CONFIRM_ONLY_LINE, shown, judge_input, list(renderer.about([line], judge_input)))
     return RoundShown(person=read.person, answers=read.answers, turn=shown.turn, round=shown, text=text, at_issue=0)
 
 

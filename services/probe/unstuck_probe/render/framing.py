@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unstuck.contract.events import RoundShown
-from unstuck.contract.state import Exchange
+from unstuck.contract.run import Exchange
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Why

@@ -5,23 +5,16 @@ its confirmation. Those clauses remain so that the conversations held by it repl
 """
 
 from unstuck.contract.rules.utterance import Utterance
-from unstuck.contract.state import Run
+from unstuck.contract.run import Run
 from unstuck.contract.values.judge_input import RoundStanding
 from unstuck.contract.values.readings import NoneShown, Shown, TurnReading
-from unstuck.contract.values.steps import Keep, Redraw, Step
-
-
-def decline_stands(run: Run, reading: TurnReading, step: Step) -> bool:
-    """After this step. To be asked for a confirmation, the person has first asked for the run."""
-    lifted = isinstance(step, Keep | Redraw) and reading.lifts_decline
-    return reading.declines_a_run or (run.declined and not lifted and not (isinstance(step, Keep) and step.confirm))
 
 
 def is_declined(utterance: Utterance, run: Run, take: Shown) -> bool:
     """A decline stands until the person lifts it in so many words, or invokes the line's skill themselves."""
     if utterance.edition == 1 or utterance.invokes_skill:
         return take.declined
-    return take.declined or utterance.reading.declines or (run.declined and not utterance.reading.lifts_decline)
+    return take.declined or utterance.reading.declines or (run.memory.declined and not utterance.reading.lifts_decline)
 
 
 def is_confirmed(utterance: Utterance, run: Run, line: int) -> bool:

@@ -8,7 +8,7 @@ turns close a run, and only against the latest round, once they have seen it.
 from unstuck.contract.rules.commands import invokes_probe
 from unstuck.contract.rules.consent import awaiting_confirmation, is_confirmed, is_declined, refuses
 from unstuck.contract.rules.utterance import Utterance
-from unstuck.contract.state import Run
+from unstuck.contract.run import Run
 from unstuck.contract.values.judge_input import RoundStanding, SetAside
 from unstuck.contract.values.readings import Answer, NoneShown, Objection, Reworded, Shown
 from unstuck.contract.values.rounds import Answered, Candidate, Recognition, SkillRun

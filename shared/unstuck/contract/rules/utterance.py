@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from unstuck.contract.rules.commands import named_skill
-from unstuck.contract.state import Run, State
+from unstuck.contract.run import Run
+from unstuck.contract.state import State
 from unstuck.contract.values.readings import TurnReading
 from unstuck.contract.values.steps import EDITION, Rules
 from unstuck.contract.values.turns import Author, Turn
