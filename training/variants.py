@@ -36,6 +36,7 @@ class Variants:
             replace(line, mark=LineMark.UNMENTIONED) for reply in replies for line in reply.lines if line.ground
         ]
         short = (reply for reply in replies if len(reply.text.split()) <= 10 and "{" not in reply.text)
+        self._openings = [reply for reply in replies if reply.act is Act.DETAIL and not (reply.lines or reply.flags)]
         bare = [reply for reply in short if reply.lines and not reply.marked]
         self._afterthoughts = [
             reply
@@ -105,6 +106,10 @@ class Variants:
 
     def _derived(self, reply: LabelledReply) -> LabelledReply | None:
         """A reply of another act that follows from this one."""
+        if Flag.HARM in reply.flags or (reply.act is Act.PERSON and self._chance(0.5)):
+            # These count wherever they stand in a message, so they are also learnt beside other words.
+            parts = self._random.sample([reply.text, self._random.choice(self._openings).text], 2)
+            return replace(reply, text=". ".join(part.rstrip(".") for part in parts))
         chosen = [line for line in reply.lines if line.mark is LineMark.CHOSEN]
         by_subject = chosen and _long_words(reply.text) & _long_words(chosen[0].situation)
         if reply.act in _CHOOSING and by_subject and not _PLACED.search(reply.text) and self._chance(0.07):
