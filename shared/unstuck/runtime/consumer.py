@@ -1,4 +1,4 @@
-"""The consumer loop: delivery, leases, retries and giving up, written once for services and skills."""
+"""What FastStream lacks, added once for services and skills: leases, claims, bounded concurrency and giving up."""
 
 import asyncio
 import logging
@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from redis.exceptions import RedisError
 
-from unstuck.runtime.subscriber import Broker
+from unstuck.runtime.subscriber import subscribed
 from unstuck.runtime.tasks import background
-from unstuck.store.redis.connection import RedisClient
+from unstuck.store.log.store import Store
 from unstuck.telemetry.traces import span
 
 logger = logging.getLogger(__name__)
@@ -47,14 +47,14 @@ class Consumer:
 
     def __init__(
         self,
-        redis: RedisClient,
+        store: Store,
         streams: Sequence[str],
         group: str,
         handle: Callable[[InboxMessage], Awaitable[None]],
         give_up: Callable[[InboxMessage, str], Awaitable[None]],
         concurrency: int,
     ) -> None:
-        self._redis, self._streams, self._group = redis, streams, group
+        self._store, self._redis, self._streams, self._group = store, store.redis, streams, group
         self._handle, self._give_up = handle, give_up
         self._name = secrets.token_hex(6)
         self._concurrency = concurrency
@@ -63,24 +63,27 @@ class Consumer:
         self._done: dict[str, list[str]] = defaultdict(list)
         self._some_done = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._acknowledge = redis.register_script(_ACKNOWLEDGE)
+        self._acknowledge = store.redis.register_script(_ACKNOWLEDGE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        broker = Broker(self._redis, self._streams, self._group, self._name, self._take)
+        subscribers = subscribed(self._store, self._streams, self._group, self._name, self._take)
         async with background(self._keep_leases(), self._keep_acknowledging()):
-            await broker.start()
             try:
-                async with background(self._keep_claiming()):
+                async with subscribers, background(self._keep_claiming()):
                     yield
             finally:
-                await broker.stop()
                 await self._drain()
 
     async def _take(self, stream: str, entries: list[tuple[str, dict[str, str]]], attempt: int = 1) -> None:
         self._held[stream].update(id_ for id_, _ in entries)
-        for id_, fields in entries:
-            await self._slots.acquire()
+        for started, (id_, fields) in enumerate(entries):
+            try:
+                await self._slots.acquire()
+            except asyncio.CancelledError:
+                # The subscriber was stopped. Once their leases lapse, the rest of its batch are claimed again.
+                self._held[stream].difference_update(id_ for id_, _ in entries[started:])
+                raise
             task = asyncio.create_task(self._work(InboxMessage(stream, id_, fields, attempt)))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)

@@ -22,7 +22,7 @@ from unstuck.text.wording import Wording
 
 
 class DeadLetter(Value):
-    """It holds no one's words."""
+    """A record of work that was given up on. It holds no one's words, so it is safe to list."""
 
     id: str
     conversation: str

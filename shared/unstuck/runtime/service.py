@@ -1,4 +1,7 @@
-"""Running a service: each pointer in its inbox has it make whatever moves are due in one lane of one log."""
+"""A service is a subscriber to its inbox stream, and one handler, `make`.
+
+A message in the inbox is a pointer to a conversation. On each, the service makes the moves that are due to it there.
+"""
 
 import asyncio
 import json
@@ -58,7 +61,7 @@ class Service(ABC):
         """Make the move if it still stands, and return the log as it then is."""
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:
-        """Act on a message that is no pointer: a timer, or a skill's reply."""
+        """Act on a message that is not a pointer: a timer, or a skill's reply."""
         raise ValueError(f"the {self.name} takes only pointers")
 
     async def commit(self, log: Log, move: Move, change: Callable[[State], Change]) -> Log:
@@ -80,8 +83,8 @@ class Service(ABC):
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         inboxes = [partition.inbox(self.name) for partition in self.store.partitions]
-        consumer = Consumer(self.store.redis, inboxes, self.name, self._handle, self._give_up, self.concurrency)
-        async with consumer.running(), background(self._keep_time()), present(self.store.redis, self.name):
+        consumer = Consumer(self.store, inboxes, self.name, self._handle, self._give_up, self.concurrency)
+        async with consumer.running(), background(self._fire_timers()), present(self.store.redis, self.name):
             yield
 
     async def _handle(self, message: InboxMessage) -> None:
@@ -118,13 +121,13 @@ class Service(ABC):
 
         await self.store.commit(message.fields["conversation"], park)
 
-    async def _keep_time(self) -> None:
-        ring = self.store.redis.register_script(_FIRE_DUE_TIMERS)
+    async def _fire_timers(self) -> None:
+        fire = self.store.redis.register_script(_FIRE_DUE_TIMERS)
         while True:
             await asyncio.sleep(TICK / 2)
             for partition in self.store.partitions:
                 with suppress(RedisError):
-                    await ring([partition.timers(self.name), partition.inbox(self.name)], [time.time()])
+                    await fire([partition.timers(self.name), partition.inbox(self.name)], [time.time()])
 
 
 def _timer(conversation: str, fields: Mapping[str, str]) -> str:
@@ -132,6 +135,6 @@ def _timer(conversation: str, fields: Mapping[str, str]) -> str:
 
 
 def _parent_of(move: Move, log: Log, pointer: str) -> str:
-    """A worker that goes on to a newer turn than its pointer's goes on in that turn's trace."""
+    """The parent span of a move. If it answers a newer turn than the pointer's, it joins that turn's trace."""
     arrival = log.arrivals.get(move.answers[-1]) if isinstance(move, m.ForPerson) else None
     return arrival.traceparent if arrival and trace_id(arrival.traceparent) != trace_id(pointer) else pointer

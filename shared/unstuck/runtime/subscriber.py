@@ -1,95 +1,127 @@
-"""FastStream over our own connection, made to outlast a restart of Redis and the loss of a group."""
+"""FastStream subscribers on a store's streams, kept running through what Redis does to them."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 from faststream import AckPolicy
 from faststream.message import StreamMessage
-from faststream.redis import RedisBroker, StreamSub
-from faststream.redis.configs import ConnectionState
-from redis.exceptions import RedisError, ResponseError
+from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker, StreamSub
+from redis.asyncio import RedisCluster
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
+from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from unstuck.store.redis.connection import BLOCK_MS, RedisClient
+from unstuck.runtime.tasks import background
+from unstuck.store.log.store import Store
+from unstuck.store.redis.connection import BLOCK_MS, SOCKET_SECONDS, RedisClient, sentinel_address, with_resp2
 
 logger = logging.getLogger(__name__)
 
-Batch = Callable[[str, list[tuple[str, dict[str, str]]]], Awaitable[None]]
-"""Takes a stream's name and some of its entries."""
+CHECK_SECONDS = 1.0
+
+BatchHandler = Callable[[str, list[tuple[str, dict[str, str]]]], Awaitable[None]]
+"""Takes a stream's name, and some of its entries with their ids."""
 
 
-class _PatientClient:
-    """The three calls that a subscriber makes. Left to itself it would miss what came before its group, end when
-    the group is lost, and retry other errors in a hot loop."""
+@asynccontextmanager
+async def subscribed(
+    store: Store, streams: Sequence[str], group: str, consumer: str, take: BatchHandler
+) -> AsyncIterator[None]:
+    """Hands the streams' new entries to `take` in batches. Acknowledging them is the caller's job."""
+    broker = _broker(store)
 
-    def __init__(self, redis: RedisClient) -> None:
-        self._redis = redis
-        self._failing = False
+    async def on_entries(batch: Any) -> None:
+        fields = [{_text(name): _text(value) for name, value in entry.items()} for entry in batch["data"]]
+        await take(batch["channel"], list(zip(map(_text, batch["message_ids"]), fields, strict=True)))
 
-    async def ping(self) -> bool:
-        return True
+    watched = []
+    for stream in streams:
+        source = StreamSub(stream, BLOCK_MS, group, consumer, batch=True, max_records=64)
+        subscriber = broker.subscriber(stream=source, ack_policy=AckPolicy.MANUAL, no_reply=True)
+        subscriber(on_entries)
+        check = partial(_ensure_readable, store.redis, stream, group, consumer)
+        await check()
+        watched.append((subscriber, check))
+    await broker.start()
+    try:
+        async with background(*starmap(_keep_running, watched)):
+            yield
+    finally:
+        await broker.stop()
 
-    async def xgroup_create(self, name: str, groupname: str, **_: object) -> None:
+
+async def _keep_running(subscriber: Any, check: Callable[[], Awaitable[None]]) -> None:
+    """FastStream stops for good when its group is lost, and retries a server's refusal in a hot loop.
+
+    So a subscriber rests for as long as Redis refuses, and starts again once its group is there.
+    """
+    while True:
+        await asyncio.sleep(CHECK_SECONDS)
         try:
-            await self._redis.xgroup_create(name, groupname, id="0", mkstream=True)
-        except RedisError as error:
-            if "BUSYGROUP" not in str(error):
-                await self._back_off(error)
+            await check()
+            if not subscriber.running:
+                await subscriber.start()
+        except (RedisError, RedisClusterException, TimeoutError) as error:
+            if subscriber.running:
+                logger.warning("Redis does not answer (%s). Waiting for it.", error)
+                await subscriber.stop()
 
-    async def xreadgroup(self, groupname: str, streams: dict[str, str], **options: Any) -> Any:
+
+async def _ensure_readable(redis: RedisClient, stream: str, group: str, consumer: str) -> None:
+    """Reads past the last possible entry, which takes nothing and fails just as the subscriber's read would."""
+    try:
+        await redis.xreadgroup(group, consumer, {stream: f"{2**63}-0"})
+    except ResponseError as error:
+        if not str(error).startswith("NOGROUP"):
+            raise
+        # A group that FastStream made would begin at the stream's end, and miss the entries before it.
         try:
-            found = await self._redis.xreadgroup(groupname=groupname, streams=streams, **options)
-        except RedisError as error:
-            if isinstance(error, ResponseError) and str(error).startswith(("NOGROUP", "UNBLOCKED")):
-                await self.xgroup_create(next(iter(streams)), groupname)
-            else:
-                await self._back_off(error)
-            return ()
-        self._failing = False
-        return [(name.encode(), [(id_.encode(), fields) for id_, fields in rows]) for name, rows in found or ()]
-
-    async def _back_off(self, error: RedisError) -> None:
-        if not self._failing:
-            logger.warning("Redis does not answer (%s). Waiting for it.", error)
-        self._failing = True
-        await asyncio.sleep(0.5)
+            await redis.xgroup_create(stream, group, id="0", mkstream=True)
+        except ResponseError as refusal:
+            if "BUSYGROUP" not in str(refusal):
+                raise
 
 
-class _Borrowed(ConnectionState[Any]):
-    async def connect(self) -> Any:
-        self._client, self._connected = self._options["client"], True
-        return self._client
-
-    async def disconnect(self) -> None:
-        self._connected = False
-
-
-class Broker(RedisBroker):
-    """Reads new entries of `streams` in batches. Acknowledging them is the caller's job."""
-
-    def __init__(self, redis: RedisClient, streams: Iterable[str], group: str, consumer: str, take: Batch) -> None:
-        self._patient = _PatientClient(redis)
-        quiet: Any = None
-        super().__init__(logger=quiet, apply_types=False, graceful_timeout=0.1, parser=_parse, decoder=_decode)
-
-        async def handle(raw: Any) -> None:
-            await take(
-                raw["channel"], list(zip((id_.decode() for id_ in raw["message_ids"]), raw["data"], strict=True))
-            )
-
-        for stream in streams:
-            source = StreamSub(stream, BLOCK_MS, group, consumer, batch=True, max_records=64)
-            self.subscriber(stream=source, ack_policy=AckPolicy.MANUAL, no_reply=True)(handle)
-
-    def _make_connection_state(self, connection_options: dict[str, Any], kwargs: dict[str, Any]) -> _Borrowed:
-        return _Borrowed({"client": self._patient})
+def _broker(store: Store) -> RedisBroker:
+    options: dict[str, Any] = {
+        "parser": _parse,
+        "decoder": _decode,
+        "logger": None,
+        "apply_types": False,
+        "graceful_timeout": 0.1,
+        "socket_timeout": SOCKET_SECONDS,
+        # A lost connection is mended below FastStream, which would pause for five seconds on seeing the error.
+        "retry": Retry(ConstantBackoff(0.25), 12),
+    }
+    if isinstance(store.redis, RedisCluster):
+        options |= {
+            "startup_nodes": [(it.host, it.port) for it in store.redis.get_nodes()],
+            "require_full_coverage": False,
+        }
+        return RedisClusterBroker(with_resp2(store.url), **options)
+    if found := sentinel_address(store.url):
+        options |= {
+            "sentinels": found.sentinels,
+            "sentinel_master_name": found.master,
+            "sentinel_kwargs": found.options,
+        }
+        return RedisSentinelBroker(with_resp2(f"redis:///{found.database}"), **found.login, **options)
+    return RedisBroker(with_resp2(store.url), **options)
 
 
 async def _parse(raw: Any) -> StreamMessage[Any]:
-    """Entries are plain fields, not FastStream's envelope."""
+    """Our entries are plain fields that any Redis client can read, and not FastStream's binary envelope."""
     return StreamMessage(raw, b"", message_id="", correlation_id="")
 
 
 async def _decode(message: StreamMessage[Any]) -> Any:
     return message.raw_message
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="replace")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential
 
 from unstuck.contract.values.results import Result
 from unstuck.contract.values.turns import Turn
@@ -106,18 +107,19 @@ class Client:
     def _request(self, method: str, path: str, body: object = None, **query: float) -> httpx.Response:
         content = None if body is None else json.dumps(body)
         headers = {"content-type": "application/json", "traceparent": traceparent()}
-        attempt, deadline = 1, time.monotonic() + min(self._timeout, _LONGEST_WAIT)
-        while True:
-            try:
-                with self._reaching():
-                    return _checked(self._http.request(method, path, content=content, params=query, headers=headers))
-            except UnstuckError as error:
-                # A server that answers is riding out a fail-over or a burst. One that does not may be a wrong address.
-                usage = attempt >= _ATTEMPTS and (isinstance(error, Unavailable) or time.monotonic() > deadline)
-                if error.status not in (429, 502, 503, 504) or usage:
-                    raise
-            time.sleep(min(2, 0.1 * 2**attempt))
-            attempt += 1
+
+        def gives_up(state: RetryCallState) -> bool:
+            # A server that answers is riding out a fail-over or a burst. One that does not may be a wrong address.
+            unreached = isinstance(state.outcome and state.outcome.exception(), Unavailable)
+            late = (state.seconds_since_start or 0) > min(self._timeout, _LONGEST_WAIT)
+            return state.attempt_number >= _ATTEMPTS and (unreached or late)
+
+        def attempt() -> httpx.Response:
+            with self._reaching():
+                return _checked(self._http.request(method, path, content=content, params=query, headers=headers))
+
+        passing = retry_if_exception(lambda it: isinstance(it, UnstuckError) and it.status in (429, 502, 503, 504))
+        return Retrying(retry=passing, wait=wait_exponential(0.2, max=2), stop=gives_up, reraise=True)(attempt)
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

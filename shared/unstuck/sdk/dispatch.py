@@ -1,5 +1,6 @@
 """What a skill is given, and what it gives back."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pydantic import Field
@@ -35,3 +36,6 @@ class Reply(Value):
 
     text: Text
     more: bool = False
+
+
+SkillHandler = Callable[[Dispatch], Awaitable[str | Reply | None] | str | Reply | None]

@@ -1,27 +1,12 @@
 """A skill as a service of its own, fed from a Redis stream."""
 
 import asyncio
-import inspect
-import json
-import logging
 import signal
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
-from functools import partial
 from typing import TypeVar
 
-from unstuck.errors import Unavailable, UnstuckError
-from unstuck.runtime.consumer import Consumer, InboxMessage
-from unstuck.sdk.dispatch import Dispatch, Reply
-from unstuck.settings import load_settings
-from unstuck.store.log.store import Store
-from unstuck.store.redis.embedded_address import embedded_url
-from unstuck.telemetry.traces import span, traceparent
+from unstuck.errors import UnstuckError
+from unstuck.sdk.dispatch import SkillHandler
 
-logger = logging.getLogger(__name__)
-
-HandlerResult = str | Reply | None
-SkillHandler = Callable[[Dispatch], Awaitable[HandlerResult] | HandlerResult]
 H = TypeVar("H", bound=SkillHandler)
 
 
@@ -61,45 +46,7 @@ class Skill:
         """Serve until cancelled, in an event loop of yours."""
         if self._handler is None:
             raise UnstuckError("The skill has no handler. Decorate a function with @skill.handler.")
-        async with AsyncExitStack() as stack:
-            store = await self._store(stack)
-            streams = [partition.skill(self._name) for partition in store.partitions]
-            handle, give_up = partial(self._handle, store, self._handler), partial(self._give_up, store)
-            async with Consumer(store.redis, streams, "skill", handle, give_up, self._concurrency).running():
-                await asyncio.Future()
+        # It is imported here so that a program which only uses `Client` never loads Redis or FastStream.
+        from unstuck.runtime.skill_consumer import serve_skill
 
-    async def _store(self, stack: AsyncExitStack) -> Store:
-        if (url := self._redis) is None:
-            settings = load_settings()
-            url = settings.redis or embedded_url(settings.data)
-        warned = False
-        while True:
-            try:
-                return await stack.enter_async_context(Store.open(url))
-            except Unavailable as error:
-                if not warned:
-                    logger.warning("%s Waiting for it.", error)
-                warned = True
-                await asyncio.sleep(0.5)
-
-    async def _handle(self, store: Store, handler: SkillHandler, message: InboxMessage) -> None:
-        dispatch = Dispatch.model_validate(json.loads(message.fields["event"])["data"])
-        with span(f"skill {self._name}", message.fields.get("traceparent")):
-            called = handler(dispatch) if inspect.iscoroutinefunction(handler) else asyncio.to_thread(handler, dispatch)
-            answer: object = called
-            while inspect.isawaitable(answer):
-                answer = await answer
-            if answer is not None:
-                reply = answer if isinstance(answer, Reply) else Reply.model_validate({"text": answer})
-                await _tell(store, message, reply=json.dumps({"id": "first", **reply.model_dump()}))
-
-    async def _give_up(self, store: Store, message: InboxMessage, cause: str) -> None:
-        await _tell(store, message, failed=f"its handler kept failing ({cause})")
-
-
-async def _tell(store: Store, message: InboxMessage, **fields: str) -> None:
-    conversation, dispatch = message.fields["conversation"], message.fields["dispatch"]
-    inbox = store.partition(conversation).inbox("dispatcher")
-    await store.redis.xadd(
-        inbox, {"conversation": conversation, "dispatch": dispatch, "traceparent": traceparent(), **fields}
-    )
+        await serve_skill(self._name, self._handler, self._redis, self._concurrency)

@@ -1,8 +1,9 @@
 """Catalog versions in Redis. A version is written before any run pins it, and never changes."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+
+from cachetools import LRUCache
 
 from unstuck.contract.values.skills import Catalog
 from unstuck.errors import Unavailable
@@ -10,13 +11,13 @@ from unstuck.store.redis import keys
 from unstuck.store.redis.batching import coalesced
 from unstuck.store.redis.connection import RedisClient
 
-_KEPT = 4
+_CACHED_VERSIONS = 4
 
 
 class CatalogStore:
     def __init__(self, redis: RedisClient) -> None:
         self._redis = redis
-        self._kept: OrderedDict[str, Catalog] = OrderedDict()
+        self._kept: LRUCache[str, Catalog] = LRUCache(_CACHED_VERSIONS)
         self._loading = asyncio.Lock()
         self.current_version: Callable[[], Awaitable[str | None]] = coalesced(lambda: redis.get(keys.CURRENT_CATALOG))
 
@@ -37,9 +38,6 @@ class CatalogStore:
             async with self._loading:
                 if version not in self._kept:
                     self._kept[version] = await self._load(version)
-        self._kept.move_to_end(version)
-        if len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
         return self._kept[version]
 
     async def _load(self, version: str) -> Catalog:

@@ -1,11 +1,12 @@
 """Draws a round's lines from a conversation and a catalog."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+from cachetools import LRUCache
 
 from unstuck.contract.rules.quoting import own_words
 from unstuck.contract.values.judge_input import JudgeInput
@@ -20,7 +21,7 @@ from unstuck_probe.drawer.symptoms import Finding, Findings, SymptomFinder
 from unstuck_probe.drawer.vector_cache import VectorCache
 
 _KEPT_VERSIONS = 4
-_HORIZON = 200
+_LOOK_BACK = 200
 _OWN_TURNS, _OTHER_TURNS = 8, 12
 _MAX_GROUNDS = 3
 _SHORTLIST_PASSAGES = 8
@@ -51,7 +52,7 @@ class Drawer:
     def __init__(self, wording: Wording, *, cache: Path | None = None) -> None:
         self._wording = wording
         self._cache = VectorCache(cache)
-        self._versions = OrderedDict[str, _Version]()
+        self._versions = LRUCache[str, _Version](_KEPT_VERSIONS)
         self._lock = threading.Lock()
 
     def prepare(self, catalog: Catalog) -> None:
@@ -85,9 +86,6 @@ class Drawer:
     def _prepared(self, catalog: Catalog) -> _Prepared:
         with self._lock:
             version = self._versions.setdefault(catalog.version, _Version())
-            self._versions.move_to_end(catalog.version)
-            if len(self._versions) > _KEPT_VERSIONS:
-                self._versions.popitem(last=False)
         with version.building:
             if version.prepared is None:
                 index = SkillIndex(catalog, self._cache)
@@ -112,7 +110,7 @@ def _windows(judge_input: JudgeInput) -> Iterator[list[Turn]]:
         (judge_input.since, len(judge_input.turns)),
         (0, min(judge_input.since, len(judge_input.turns))),
     ):
-        recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - _HORIZON), stop)))
+        recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - _LOOK_BACK), stop)))
         usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in judge_input.about_lines]
         own = [turn for turn in usable if turn.origin is Origin.PERSON][:_OWN_TURNS]
         others = [turn for turn in usable if turn.origin is not Origin.PERSON][:_OTHER_TURNS]

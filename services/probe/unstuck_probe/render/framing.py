@@ -14,7 +14,7 @@ from unstuck.text.markdown import inline
 from unstuck.text.wording import Wording
 
 _ANGLES = 11
-"""Prime, so that the same behaviour does not come round with the same question."""
+"""How many stock questions there are. It is prime, so a behaviour that recurs does not recur with one question."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +24,12 @@ class Framing:
 
 
 def frame(now: Cycle, exchanges: Sequence[Exchange], judge_input: JudgeInput, say: Wording) -> Framing:
-    """The last exchange holds the round to be framed, with the judge's own question if it had one."""
+    """Frames the round of the last exchange. An objection already quotes the person, so they are not quoted twice."""
     *earlier, latest = exchanges
     assert isinstance(latest.outcome, RoundShown)
     step, shown, framing = latest.read.step, latest.outcome.round, say(f"behaviour.{now.behaviour.name}")
     if isinstance(step, Keep) and step.why is Why.OWED:
-        return Framing(
-            framing if step.objection else f"{_heard(now, judge_input, say)} {framing}", None
-        )  # it quotes them
+        return Framing(framing if step.objection else f"{_heard(now, judge_input, say)} {framing}", None)
     asked = [each.outcome.round.would_help for each in earlier if isinstance(each.outcome, RoundShown)]
     apart = None if INVENTORY[now.behaviour.name].new_angle else _apart(shown.lines, latest.outcome, judge_input, say)
     angles = sorted((say(f"angle.{number}") for number in range(_ANGLES)), key=lambda it: _last(asked, it))

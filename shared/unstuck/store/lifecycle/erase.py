@@ -17,11 +17,11 @@ from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.store.redis import keys
 
 _ERASE = files(__package__).joinpath("erase.lua").read_text()
-_UNLESS_RAISED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+_DELETE_IF_UNCHANGED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
 async def erase(store: Store, conversation: str) -> bool:
-    """Erase it, its branches, and what other conversations copied from it. Whether there was anything to erase."""
+    """Erase it, its branches, and what other conversations copied from it. False if there was nothing."""
     erased = await _erase_log(store, conversation)
     return await _erase_copies(store, conversation, branches=True) or erased
 
@@ -44,7 +44,7 @@ async def forget(store: Store, author: str) -> tuple[list[str], list[str]]:
             else:
                 await _erase_log(store, conversation)
                 erased.append(conversation)
-            await _erase_copies(store, conversation, branches=False)  # those with their words are in this index too
+            await _erase_copies(store, conversation, branches=False)  # A branch with their words is listed here too.
     return erased, cut
 
 
@@ -52,22 +52,22 @@ async def scrub(store: Store) -> None:
     """Have the embedded server write its append-only file afresh, without what was erased."""
     redis = store.redis
     while store.embedded and (owed := await redis.get(keys.UNSCRUBBED)):
-        if (await _between_rewrites(store))["aof_enabled"] and await redis.get(keys.UNSCRUBBED):
+        if (await _wait_until_not_rewriting(store))["aof_enabled"] and await redis.get(keys.UNSCRUBBED):
             await _rewrite_file(store)
-        await redis.eval(_UNLESS_RAISED, 1, keys.UNSCRUBBED, owed)
+        await redis.eval(_DELETE_IF_UNCHANGED, 1, keys.UNSCRUBBED, owed)
 
 
 async def _rewrite_file(store: Store) -> None:
     try:
         await store.redis.bgrewriteaof()
     except ResponseError as error:
-        if "in progress" not in str(error):  # one that another process has just begun serves as well
+        if "in progress" not in str(error):  # A rewrite that another process has just begun will do.
             raise
-    if (await _between_rewrites(store))["aof_last_bgrewrite_status"] != "ok":
+    if (await _wait_until_not_rewriting(store))["aof_last_bgrewrite_status"] != "ok":
         raise Unavailable("It is erased, but the server could not rewrite its file. Check the free space on its disk.")
 
 
-async def _between_rewrites(store: Store) -> dict[str, object]:
+async def _wait_until_not_rewriting(store: Store) -> dict[str, object]:
     while True:
         about: dict[str, object] = await store.redis.info("persistence")
         if not (about["aof_rewrite_in_progress"] or about["aof_rewrite_scheduled"]):
@@ -75,7 +75,7 @@ async def _between_rewrites(store: Store) -> dict[str, object]:
         await asyncio.sleep(0.02)
 
 
-async def _owe_a_scrub(store: Store) -> None:
+async def _request_scrub(store: Store) -> None:
     if store.embedded:
         await store.redis.incr(keys.UNSCRUBBED)
 
@@ -92,7 +92,7 @@ async def _erase_copies(store: Store, conversation: str, *, branches: bool) -> b
 
 
 async def _cut_evidence(store: Store, reader: str, source: str) -> None:
-    """It is rewritten even if it holds no copy yet, which voids a read that is under way."""
+    """The reader's log is rewritten even if it holds no copy yet, so that a read under way cannot commit one."""
     await _redact(store, reader, lambda events: copies_of(events, source))
     for branch in await store.redis.smembers(store.partition(reader).branches(reader)):
         await _cut_evidence(store, branch, source)
@@ -113,8 +113,8 @@ async def _erase_log(store: Store, conversation: str, idle_since: int | None = N
         names += _streams_with_words(partition, state)
         arguments = [conversation, log.last, len(indexes), *map(keys.digest, state.ids)]
         if await store.redis.eval(_ERASE, len(names), *names, *arguments):
-            await _owe_a_scrub(store)
-            await store.load(conversation)  # drops it from this process's cache
+            await _request_scrub(store)
+            await store.load(conversation)  # This drops it from this process's cache.
             return True
     return False
 
@@ -132,7 +132,7 @@ async def _redact(store: Store, conversation: str, choose: Callable[[list[Event]
         redacted = iter(redaction.events)
         kept = [entry.holding(next(redacted)) if entry.event() else entry for entry in entries]
         if await store.rewrite(log, kept, await _after_redaction(store, log, redaction)):
-            return await _owe_a_scrub(store)
+            return await _request_scrub(store)
     return None
 
 

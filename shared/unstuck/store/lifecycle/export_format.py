@@ -39,7 +39,7 @@ class SavedEntry(StoredEvent):
         return parsed if to_json(parsed := from_json(body)).decode() == body else body
 
 
-def _whole(entries: list[SavedEntry]) -> list[SavedEntry]:
+def _check_complete(entries: list[SavedEntry]) -> list[SavedEntry]:
     if [entry.position for entry in entries] != list(range(1, len(entries) + 1)):
         raise ValueError("some are missing or out of order")
     try:
@@ -55,7 +55,7 @@ class SavedConversation(Value):
     kind: Literal["conversation"] = "conversation"
     id: str = Field(pattern=r"^[A-Za-z0-9._:-]+$")
     incarnation: str = Field(min_length=1)
-    events: Annotated[list[SavedEntry], AfterValidator(_whole)]
+    events: Annotated[list[SavedEntry], AfterValidator(_check_complete)]
     attachments: dict[str, str] = Field(default_factory=dict)
     audit_head: str = ""
     audit: list[tuple[str, str]] = Field(default_factory=list)
@@ -68,7 +68,7 @@ class SavedConversation(Value):
 
 
 class SavedLink(Value):
-    """What is kept beside a conversation, and may outlive it."""
+    """A key that is kept beside a conversation's log, and may outlive it."""
 
     kind: Literal["tombstone", "branches", "readers", "alias"]
     id: str

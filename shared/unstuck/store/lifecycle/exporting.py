@@ -58,7 +58,7 @@ async def _contents(store: Store, only: Sequence[str]) -> AsyncIterator[ExportLi
 
 
 async def _saved(store: Store, conversation: str, beside: dict[str, Any]) -> SavedConversation | None:
-    """It is read again if it changed meanwhile."""
+    """A conversation that changes while it is being read is read again."""
     partition = store.partition(conversation)
     while (log := await store.load(conversation)).position:
         chain = await Audit(store, None).chain(conversation)

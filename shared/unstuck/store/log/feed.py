@@ -1,10 +1,11 @@
 """Following the change feed: one connection a partition, however many are waiting."""
 
 import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
+from cachetools import LRUCache
 from redis.exceptions import RedisError
 
 from unstuck.runtime.tasks import background
@@ -51,7 +52,7 @@ class Feed:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._listeners: dict[str | None, set[ChangeListener]] = defaultdict(set)
-        self._latest: OrderedDict[str, str] = OrderedDict()
+        self._latest: LRUCache[str, str] = LRUCache(_REMEMBERED)
         self.closing = False
 
     @asynccontextmanager
@@ -62,7 +63,7 @@ class Feed:
             yield
 
     def close(self) -> None:
-        """Have every watcher look up, and see that it is time to go."""
+        """Wake every watcher, so that it sees `closing` and ends its request."""
         self.closing = True
         for conversation, listeners in self._listeners.items():
             for listener in listeners:
@@ -99,8 +100,5 @@ class Feed:
             for id_, change in found[0][1] if found else ():
                 after, conversation = id_, change["conversation"]
                 latest = self._latest[conversation] = change["last"]
-                self._latest.move_to_end(conversation)
-                if len(self._latest) > _REMEMBERED:
-                    self._latest.popitem(last=False)
                 for listener in (*self._listeners.get(conversation, ()), *self._listeners.get(None, ())):
                     listener(conversation, latest)

@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from importlib.resources import files
 from typing import Self
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from pydantic_core import to_json
 from redis.exceptions import ResponseError
 
@@ -48,9 +48,11 @@ class Log:
 
     conversation: str
     incarnation: str = ""
+    """A random id that tells this conversation from an erased one of the same name."""
     position: int = 0
     state: State = field(default_factory=State)
     size: int = 0
+    """About how many bytes it holds."""
     arrivals: Mapping[int, StoredEvent] = field(default_factory=dict)
     """The turns that have no result yet, for their times and traces."""
     recent: tuple[str, ...] = ("",)
@@ -84,14 +86,15 @@ class Change:
 
 
 class Store:
-    def __init__(self, redis: RedisClient, partitions: int, *, backlog: int = BACKLOG, embedded: bool = False) -> None:
-        self.redis, self.embedded = redis, embedded
+    def __init__(
+        self, redis: RedisClient, partitions: int, *, url: str = "", backlog: int = BACKLOG, embedded: bool = False
+    ) -> None:
+        self.redis, self.url, self.embedded = redis, url, embedded
         self.partitions = keys.partitions(partitions)
         self._backlog = -(-backlog // partitions)
         self._append, self._read = redis.register_script(_APPEND), redis.register_script(_READ)
         self._appending = {each.tag: Batched(partial(self._append_all, each)) for each in self.partitions}
-        self._cache: OrderedDict[str, Log] = OrderedDict()
-        self._cached_bytes = 0
+        self._cache: LRUCache[str, Log] = LRUCache(_CACHED_BYTES, _cache_weight)
         self._sent: dict[str, Log] = {}
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -100,9 +103,9 @@ class Store:
     async def open(
         cls, url: str, partitions: int | None = None, *, backlog: int = BACKLOG, embedded: bool = False
     ) -> AsyncIterator[Self]:
-        redis, count = await connect(url, partitions)
+        redis, url, count = await connect(url, partitions)
         try:
-            yield cls(redis, count, backlog=backlog, embedded=embedded)
+            yield cls(redis, count, url=url, backlog=backlog, embedded=embedded)
         finally:
             await redis.aclose()
 
@@ -125,7 +128,7 @@ class Store:
         """A state that holds the entry `as_of`, if this process has one."""
         if (log := self._cache.get(conversation)) and as_of in log.recent:
             return log
-        # News of an append can overtake its own reply. No other append has its id, so that proves it.
+        # The feed can announce our append before Redis has answered it. Ids are unique, so that proves it was stored.
         return sent if (sent := self._sent.get(conversation)) and sent.last == as_of else None
 
     async def entries(
@@ -135,7 +138,7 @@ class Store:
         return (await self.page(conversation, incarnation, after, "", most))[:2]
 
     async def whole(self, conversation: str) -> list[StoredEvent]:
-        """Every entry of one history."""
+        """Every entry. If the log is erased or rewritten meanwhile, the reading starts again."""
         incarnation, found = "", list[StoredEvent]()
         while True:
             last = found[-1].id if found else ""
@@ -147,7 +150,7 @@ class Store:
     async def commit(self, conversation: str, decide: Callable[[Log], Change | None], by: Move | None = None) -> Log:
         """Append what `decide` makes of the log, asking it again whenever someone else got there first.
 
-        `by` is the move being made. Its maker goes on with its lane, and so needs no waking.
+        `by` is the move being made. The worker that makes it goes on to its lane's next move, so it is not woken.
         """
         # The lock only spares this process from racing itself.
         async with self._writing.setdefault(conversation, asyncio.Lock()):
@@ -185,7 +188,7 @@ class Store:
     async def page(
         self, conversation: str, incarnation: str, after: int, last: str, most: int = _PAGE
     ) -> tuple[str, list[StoredEvent], bool]:
-        """As `entries`, and whether they follow on. They do not where the log no longer holds the entry `last`."""
+        """As `entries`, and whether they continue what was read. They start afresh if the entry `last` is gone."""
         partition = self.partition(conversation)
         head, rows, follows = await self._read(
             [partition.head(conversation), partition.log(conversation)], [incarnation, f"{after + 1}-0", most, last]
@@ -264,15 +267,16 @@ class Store:
 
     def _remember(self, log: Log) -> Log:
         known = self._cache.pop(log.conversation, None)
-        self._cached_bytes -= known.size if known else 0
         if known and log.position and log.last in known.recent:
             log = known
         if log.position:
             self._cache[log.conversation] = log
-            self._cached_bytes += log.size
-        while self._cached_bytes > _CACHED_BYTES and len(self._cache) > 1:
-            self._cached_bytes -= self._cache.popitem(last=False)[1].size
         return log
+
+
+def _cache_weight(log: Log) -> int:
+    """A log that is larger than the whole cache is still kept, alone, or each of its turns would read it all again."""
+    return min(log.size, _CACHED_BYTES)
 
 
 def _extended(log: Log, events: Iterable[Event]) -> tuple[Log, list[StoredEvent]]:

@@ -49,7 +49,7 @@ class Batched(Generic[Q, A]):
 
 
 def coalesced(look: Callable[[], Awaitable[A]]) -> Callable[[], Awaitable[A]]:
-    """One look for all who ask at once."""
+    """Callers that ask at the same time share one call of `look`."""
 
     async def for_all(requests: list[None]) -> list[A]:
         return [await look()] * len(requests)

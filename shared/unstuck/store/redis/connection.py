@@ -1,6 +1,7 @@
 """Reaching a single Redis, a Cluster or Sentinel's master, and agreeing with it on the store's format."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +13,7 @@ from redis.exceptions import ClusterError, RedisClusterException, RedisError, Re
 from unstuck.errors import Unavailable, UnstuckError
 from unstuck.store.redis import keys
 
+SOCKET_SECONDS = 5
 BLOCK_MS = 2000
 """How long a blocking read waits: well under the socket's time-out."""
 CLUSTER_PARTITIONS = 12
@@ -35,15 +37,41 @@ class _Cluster(RedisCluster):
     async def execute_command(self, *args: Any, **options: Any) -> Any:
         try:
             return await super().execute_command(*args, **options)
-        except RedisClusterException as error:  # which is no RedisError, though it means that no node answers
+        except RedisClusterException as error:  # It means that no node answers, and yet is no RedisError.
             raise ClusterError(str(error)) from error
 
 
-async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient, int]:
-    """A client and the store's partition count. An empty Redis becomes a store."""
+@dataclass(frozen=True)
+class SentinelAddress:
+    sentinels: list[tuple[str, int]]
+    master: str
+    database: int
+    login: dict[str, Any]
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For the sentinels themselves. One that is slow to answer is passed over for the next."""
+        quick = {"socket_timeout": 1, "socket_connect_timeout": 1, "retry": Retry(ConstantBackoff(0), 0)}
+        return self.login | quick | {"max_connections": _UNLIMITED}
+
+
+def sentinel_address(url: str) -> SentinelAddress | None:
+    if "+sentinel://" not in url:
+        return None
+    if not (parts := _SENTINELS.fullmatch(url)):
+        raise ValueError("write Sentinel's as redis+sentinel://HOST:PORT,HOST:PORT/MASTER")
+    secure, login, hosts, name, database = parts.groups("")
+    user, _, password = map(unquote, login.partition(":"))
+    addresses = [(it.hostname or "", it.port or 26379) for it in (urlsplit(f"//{host}") for host in hosts.split(","))]
+    options = {"ssl": bool(secure), "username": user or None, "password": password or None}
+    return SentinelAddress(addresses, unquote(name), int(database or 0), options)
+
+
+async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient, str, int]:
+    """A client, the address that it went by, and the store's partition count. An empty Redis becomes a store."""
     client, where = _client(url), without_password(url)
     try:
-        client = await _for_its_mode(client, url)
+        client, url = await _for_its_mode(client, url)
         count = partitions or (CLUSTER_PARTITIONS if isinstance(client, RedisCluster) else 1)
         version, function, count = await client.eval(_CREATE, 1, keys.STORE, keys.FORMAT, keys.HASH, count)
         if int(version) > keys.FORMAT or function != keys.HASH:
@@ -66,12 +94,17 @@ async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient,
         await client.aclose()
         raise
     if not isinstance(client, RedisCluster):
-        client.connection_pool.max_connections += 8 * int(count)  # each service blocks on each partition
-    return client, int(count)
+        client.connection_pool.max_connections += 3 * int(count)  # A few readers of the feed block on each partition.
+    return client, url, int(count)
 
 
 def without_password(url: str) -> str:
     return re.sub(r"(?<=password=)[^&]*|(?<=//).*(?=@)", "***", url)
+
+
+def with_resp2(url: str) -> str:
+    """Some proxies and hosted services speak only the older protocol."""
+    return f"{url}{'&' if '?' in url else '?'}protocol=2"
 
 
 def _options() -> dict[str, Any]:
@@ -80,7 +113,7 @@ def _options() -> dict[str, Any]:
         "decode_responses": True,
         "encoding_errors": "replace",
         "socket_connect_timeout": 2,
-        "socket_timeout": 5,
+        "socket_timeout": SOCKET_SECONDS,
         # One retry replaces a connection that a restart left dead. Every write is safe to send twice.
         "retry": Retry(ConstantBackoff(0.05), 1),
     }
@@ -88,37 +121,28 @@ def _options() -> dict[str, Any]:
 
 def _client(url: str) -> RedisClient:
     try:
-        if "+sentinel://" in url:
-            return _master(url)
+        if found := sentinel_address(url):
+            sentinel: Any = Sentinel(found.sentinels, sentinel_kwargs=found.options)
+            options = found.login | _options()
+            return sentinel.master_for(found.master, db=found.database, max_connections=_UNLIMITED, **options)
         return Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=88, timeout=10, **_options()))
     except ValueError as error:
         raise UnstuckError(f"{without_password(url)} is not a Redis address: {error}.") from None
 
 
-def _master(url: str) -> RedisClient:
-    if not (parts := _SENTINELS.fullmatch(url)):
-        raise ValueError("write Sentinel's as redis+sentinel://HOST:PORT,HOST:PORT/MASTER")
-    secure, login, hosts, name, database = parts.groups("")
-    user, _, password = map(unquote, login.partition(":"))
-    shared = {"ssl": bool(secure), "username": user or None, "password": password or None}
-    addresses = [(it.hostname or "", it.port or 26379) for it in (urlsplit(f"//{host}") for host in hosts.split(","))]
-    quick = {"socket_timeout": 1, "socket_connect_timeout": 1, "retry": Retry(ConstantBackoff(0), 0)}
-    sentinel: Any = Sentinel(addresses, sentinel_kwargs=shared | quick | {"max_connections": _UNLIMITED})
-    return sentinel.master_for(unquote(name), db=int(database or 0), max_connections=_UNLIMITED, **shared, **_options())
-
-
-async def _for_its_mode(client: RedisClient, url: str) -> RedisClient:
+async def _for_its_mode(client: RedisClient, url: str) -> tuple[RedisClient, str]:
     """The address of any node of a cluster stands for the cluster, and a sentinel's for its only master."""
     try:
         about = await client.info("server")
     except ResponseError:
-        return client  # a hosted service may withhold INFO
+        return client, url  # A hosted service may withhold INFO.
     mode = about.get("redis_mode") or about.get("server_mode")
     if mode == "cluster":
         await client.aclose()
-        return _Cluster.from_url(url, max_connections=_UNLIMITED, require_full_coverage=False, **_options())
+        return _Cluster.from_url(url, max_connections=_UNLIMITED, require_full_coverage=False, **_options()), url
     if mode == "sentinel":
         names, place = list(await client.sentinel_masters()), urlsplit(url)
         await client.aclose()
-        return _client(f"{place.scheme}+sentinel://{place.netloc}/{names[0] if len(names) == 1 else ''}")
-    return client
+        url = f"{place.scheme}+sentinel://{place.netloc}/{names[0] if len(names) == 1 else ''}"
+        return _client(url), url
+    return client, url

@@ -1,0 +1,12 @@
+"""The pause between attempts at a service that may say how long to wait."""
+
+from collections.abc import Callable
+
+from tenacity import RetryCallState
+
+Pause = Callable[[RetryCallState], float]
+
+
+def as_asked_or(otherwise: Pause) -> Pause:
+    """The failure's `retry_after`, where it has one."""
+    return lambda state: getattr(state.outcome and state.outcome.exception(), "retry_after", 0) or otherwise(state)
