@@ -11,6 +11,7 @@ from rich.markdown import Markdown
 from unstuck import Client, Result, UnstuckError
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.turns import Kind
+from unstuck.text.decoding import decode
 from unstuck.text.markdown import code, printable
 from unstuck.text.wording import Wording
 from unstuck_cli.commands.options import err, out
@@ -34,7 +35,7 @@ class Terminal:
 
     def _lines(self) -> Iterator[str]:
         if not self._interactive:
-            yield from (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+            yield from map(decode, sys.stdin.buffer)
             return
         self._show(self._wording("chat.greeting"))
         session: PromptSession[str] = PromptSession([("bold ansicyan", "> ")])

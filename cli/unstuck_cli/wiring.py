@@ -15,9 +15,9 @@ from unstuck.settings import Settings
 from unstuck.store.lifecycle.retention import enforce_retention
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_catalog.finding import CatalogProblem
+from unstuck_catalog.files import CatalogProblem
 from unstuck_catalog.service import CatalogService
-from unstuck_catalog.sources import Loaded, load
+from unstuck_catalog.sources import LoadedSkills, load
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.instruments import metrics_app
 from unstuck_dispatcher.service import Dispatcher
@@ -36,7 +36,7 @@ OPTIONAL_SERVICES = {"slack": "slack", "observer": "observe"}
 DEMO_SKILLS = Path(__file__).with_name("demo")
 
 
-def load_skills(settings: Settings) -> Loaded:
+def load_skills(settings: Settings) -> LoadedSkills:
     loaded = load(settings.skills or [DEMO_SKILLS])
     for problem in loaded.problems:
         logger.warning("%s", problem)

@@ -11,8 +11,8 @@ from unstuck.errors import UnstuckError
 from unstuck.text.decoding import bytes_of, decode, encode_like
 from unstuck_catalog.edits import edited
 from unstuck_catalog.fields import KEYS, Pairs, field_of
-from unstuck_catalog.finding import text_of
-from unstuck_catalog.sources import Loaded, read
+from unstuck_catalog.files import text_of
+from unstuck_catalog.sources import LoadedSkills, read
 
 TEXT_FIELDS = ("description", "situation", "rules_out", "end", "examples", "body")
 OTHER_KEYS = "other front matter"
@@ -53,7 +53,7 @@ class Incumbent:
     content: bytes
 
     @classmethod
-    def among(cls, loaded: Loaded, name: str) -> "Incumbent":
+    def among(cls, loaded: LoadedSkills, name: str) -> "Incumbent":
         if name not in loaded.skills:
             meant = "".join(f" Did you mean {it}?" for it in difflib.get_close_matches(name, loaded.skills, 1))
             raise UnstuckError(f"There is no skill named {name} in the catalog.{meant or ' Check --skills.'}")

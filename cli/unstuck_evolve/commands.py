@@ -13,7 +13,7 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings, load_settings
 from unstuck.text.markdown import printable
-from unstuck_catalog.sources import Loaded, load
+from unstuck_catalog.sources import LoadedSkills, load
 from unstuck_cli.checking.files import read_yaml
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, print_json
 from unstuck_cli.wiring import DEMO_SKILLS, load_skills, make_model
@@ -220,7 +220,7 @@ def _prepared(answers: Path | None) -> dict[str, Any]:
     return prepared
 
 
-def _no_edit(skill: str, owner: Owner, loaded: Loaded, evidence: list[str], **origin: Any) -> LedgerEntry:
+def _no_edit(skill: str, owner: Owner, loaded: LoadedSkills, evidence: list[str], **origin: Any) -> LedgerEntry:
     assert owner.instead
     file = str(loaded.files[skill].resolve()) if skill in loaded.files else None
     reasons = [*evidence, owner.action]

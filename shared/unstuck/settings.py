@@ -23,6 +23,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from unstuck.errors import UnstuckError
+from unstuck.text.decoding import decode
 
 BACKLOG = 2000
 PREFIX = "UNSTUCK_"
@@ -189,12 +190,11 @@ def _from_file(config: Path | None) -> dict[str, Any]:
         return {}
     path = config or FILE
     try:
-        raw = path.read_bytes()
-        values = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        values = tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise UnstuckError(f"The settings file {path} cannot be read: {error.strerror}.") from None
     except ValueError as error:
-        raise UnstuckError(f"The settings file {path} is not valid TOML in UTF-8: {error}.") from None
+        raise UnstuckError(f"The settings file {path} is not valid TOML: {error}.") from None
     for *sections, name in _PATH_KEYS:
         table = values.get(sections[0]) if sections else values
         if isinstance(table, dict) and name in table:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.settings import Settings
+from unstuck.text.decoding import bytes_of, encoding_of
 from unstuck.text.wording import Wording
-from unstuck_catalog.finding import CatalogProblem
-from unstuck_catalog.sources import Loaded
+from unstuck_catalog.files import CatalogProblem
+from unstuck_catalog.sources import LoadedSkills
 from unstuck_cli.wiring import left_to_the_caller
 from unstuck_probe.drawer.derived import line_texts
 from unstuck_probe.drawer.drawer import Drawer
@@ -23,10 +24,14 @@ class _Keys(Wording):
         return key
 
 
-def problems_of(loaded: Loaded, settings: Settings) -> Iterator[CatalogProblem]:
+def problems_of(loaded: LoadedSkills, settings: Settings) -> Iterator[CatalogProblem]:
     catalog = Catalog.of(loaded.skills.values(), demo=not settings.skills)
     yield from loaded.problems
     yield from _against_settings(catalog, settings)
+    for path in dict.fromkeys(loaded.files.values()):
+        if not (encoding := encoding_of(bytes_of(path))).startswith("utf"):
+            cause = f"it is not Unicode, and was read as {encoding}; if any letter looks wrong, save it as UTF-8"
+            yield CatalogProblem(str(path), cause, warning=True)
     if not catalog.skills:
         yield CatalogProblem("skills", "no skill was found; add a SKILL.md, or correct the setting")
     keys = _Keys(None)

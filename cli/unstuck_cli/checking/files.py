@@ -9,7 +9,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from unstuck.errors import UnstuckError
-from unstuck.text.decoding import load_yaml, marked_encoding, read_text
+from unstuck.text.decoding import encoding_of, read_text
+from unstuck.text.yaml_loading import load_yaml
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -46,11 +47,11 @@ def _validated(value: object, model: type[M], where: str) -> M:
 def lines_of(file: IO[bytes], name: str) -> Iterator[str]:
     """The lines of a file that may be too large to hold, from its start."""
     file.seek(0)
-    encoding = marked_encoding(file.read(4)) or "utf-8-sig"
+    encoding = encoding_of(file.read(4096))
     file.seek(0)
     with open(file.fileno(), encoding=encoding, closefd=False) as text:
         text.seek(0)
         try:
             yield from text
         except UnicodeError:
-            raise UnstuckError(f"{name} is not text in UTF-8 or UTF-16. If it is compressed, unpack it.") from None
+            raise UnstuckError(f"{name} is not text. If it is compressed, unpack it.") from None

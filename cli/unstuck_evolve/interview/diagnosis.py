@@ -11,7 +11,7 @@ from pathlib import Path
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.rounds import MAX_LINES
 from unstuck.contract.values.skills import Catalog
-from unstuck_catalog.sources import Loaded
+from unstuck_catalog.sources import LoadedSkills
 from unstuck_cli.checking.script import ScriptedConversation
 from unstuck_evolve.cases import Case, words
 from unstuck_evolve.contract import Owner
@@ -39,7 +39,7 @@ def owner_of(findings: Sequence[DiagnosedCase]) -> Owner:
 
 
 class Diagnosis:
-    def __init__(self, name: str, loaded: Loaded, cases: Sequence[Case], trials: Trials) -> None:
+    def __init__(self, name: str, loaded: LoadedSkills, cases: Sequence[Case], trials: Trials) -> None:
         self._name, self._loaded, self._cases, self._trials = name, loaded, cases, trials
         self._catalog = Catalog.of(loaded.skills.values())
 

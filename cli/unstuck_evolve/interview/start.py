@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from unstuck.errors import UnstuckError
-from unstuck_catalog.sources import Loaded
+from unstuck_catalog.sources import LoadedSkills
 from unstuck_evolve.cases import Case, as_files, read_cases
 from unstuck_evolve.contract import Owner
 from unstuck_evolve.interview import questions
@@ -28,7 +28,7 @@ class Start:
     name: str
     operator: Operator
 
-    def investigate(self, files: Sequence[Path], loaded: Loaded, trials: Trials) -> list[DiagnosedCase]:
+    def investigate(self, files: Sequence[Path], loaded: LoadedSkills, trials: Trials) -> list[DiagnosedCase]:
         cases, logs = list[Case](), list[Recorded]()
         for file in files:
             recorded = read_recorded(file, self.name)

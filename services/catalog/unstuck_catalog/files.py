@@ -11,7 +11,7 @@ from unstuck.text.decoding import decode
 
 MAX_FOLDERS = 100_000
 _MIB = 1024 * 1024
-_PASSED_OVER = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX"}
+_SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ Listing = tuple[CatalogFile | CatalogProblem, ...]
 
 
 def listing(source: Path) -> Listing:
-    return tuple(_walk(source)) if os.path.isdir(source) else (_look(source),)  # noqa: PTH112 - never raises
+    return tuple(_walk(source)) if os.path.isdir(source) else (_stat(source),)  # noqa: PTH112 - never raises
 
 
 def text_of(path: Path) -> str:
@@ -58,7 +58,7 @@ def _must_be_plain(status: os.stat_result, limit: int) -> None:
         raise UnstuckError(f"it is larger than the limit of {limit // _MIB} MiB")
 
 
-def _look(path: Path) -> CatalogFile | CatalogProblem:
+def _stat(path: Path) -> CatalogFile | CatalogProblem:
     try:
         status = path.stat()
     except OSError as error:
@@ -74,7 +74,7 @@ def _walk(source: Path) -> Iterator[CatalogFile | CatalogProblem]:
     folders, links, seen = [source], list[Path](), set[tuple[int, int]]()
     # A link to a folder above the source is a loop too, and would take in all of the source's neighbours.
     seen |= {
-        above.identity for above in map(_look, Path(os.path.realpath(source)).parents) if isinstance(above, CatalogFile)
+        above.identity for above in map(_stat, Path(os.path.realpath(source)).parents) if isinstance(above, CatalogFile)
     }
     while folders or links:
         folder = folders.pop() if folders else links.pop(0)
@@ -93,14 +93,14 @@ def _walk(source: Path) -> Iterator[CatalogFile | CatalogProblem]:
         inside = []
         for entry in entries:
             # Kubernetes keeps a volume's versions in folders that start with two dots, and links to the current one.
-            if entry.name in _PASSED_OVER or entry.name.startswith(".."):
+            if entry.name in _SKIPPED_FOLDERS or entry.name.startswith(".."):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 inside.append(folder / entry.name)
             elif entry.name.upper() == "SKILL.MD":
-                yield _look(folder / entry.name)
+                yield _stat(folder / entry.name)
             elif entry.is_symlink():
-                target = _look(link := folder / entry.name)
+                target = _stat(link := folder / entry.name)
                 if isinstance(target, CatalogProblem) and not link.suffix:
                     yield CatalogProblem(target.where, target.cause, warning=True)
                 elif isinstance(target, CatalogFile) and link.is_dir():

@@ -19,7 +19,7 @@ from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis import keys
 from unstuck.store.redis.batching import coalesced
 from unstuck.text.wording import Wording
-from unstuck_catalog.sources import Loaded
+from unstuck_catalog.sources import LoadedSkills
 from unstuck_catalog.watching import reloads
 
 _MAX_INDEXING_SECONDS = 600
@@ -30,7 +30,9 @@ logger = logging.getLogger(__name__)
 class CatalogService(Service):
     name = "catalog"
 
-    def __init__(self, store: Store, wording: Wording, sources: Sequence[Path], loaded: Loaded, *, demo: bool) -> None:
+    def __init__(
+        self, store: Store, wording: Wording, sources: Sequence[Path], loaded: LoadedSkills, *, demo: bool
+    ) -> None:
         super().__init__(store, wording)
         self._sources, self._loaded = list(sources), loaded
         self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), CatalogStore(store.redis)

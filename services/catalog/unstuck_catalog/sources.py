@@ -9,53 +9,53 @@ from pathlib import Path
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck_catalog.fields import SkillRecord, clean, near_misses, skill_of
-from unstuck_catalog.finding import CatalogFile, CatalogProblem, Listing, listing, text_of
+from unstuck_catalog.files import CatalogFile, CatalogProblem, Listing, listing, text_of
 from unstuck_catalog.formats import format_of
 
 _MAX_BROKEN = 10_000
 
 
 @dataclass(frozen=True)
-class _FileSkills:
+class _FoundSkill:
     skill: SkillEntry
     file: CatalogFile
     where: str
 
 
 @dataclass
-class Loaded:
+class LoadedSkills:
     skills: dict[str, SkillEntry] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     problems: list[CatalogProblem] = field(default_factory=list)
     listings: dict[Path, Listing] = field(default_factory=dict, repr=False)
     """What each source held just before it was read."""
-    _by_file: dict[CatalogFile, list[_FileSkills | CatalogProblem]] = field(default_factory=dict, repr=False)
-    _by_source: dict[Path, list[_FileSkills]] = field(default_factory=dict, repr=False)
+    _by_file: dict[CatalogFile, list[_FoundSkill | CatalogProblem]] = field(default_factory=dict, repr=False)
+    _by_source: dict[Path, list[_FoundSkill]] = field(default_factory=dict, repr=False)
 
 
-def load(sources: Sequence[Path]) -> Loaded:
+def load(sources: Sequence[Path]) -> LoadedSkills:
     """A broken skill is skipped and reported. A source that does not exist is an error."""
     for source in sources:
         if not os.path.exists(source):  # noqa: PTH110 - never raises
             raise UnstuckError(f"There is no skills folder or file at {source}. Correct the `skills` setting.")
-    return reload(survey(sources), Loaded())
+    return reload(survey(sources), LoadedSkills())
 
 
 def survey(sources: Sequence[Path]) -> dict[Path, Listing]:
     return {source: listing(source) for source in sources}
 
 
-def reload(listings: dict[Path, Listing], last: Loaded) -> Loaded:
+def reload(listings: dict[Path, Listing], last: LoadedSkills) -> LoadedSkills:
     """Reads only the files that changed. A source that gives no skill any more keeps those that it last gave."""
-    loaded, places = Loaded(listings=listings), dict[str, _FileSkills]()
+    loaded, places = LoadedSkills(listings=listings), dict[str, _FoundSkill]()
     for source, entries in listings.items():
-        results: list[_FileSkills | CatalogProblem] = []
+        results: list[_FoundSkill | CatalogProblem] = []
         for entry in entries:
             if isinstance(entry, CatalogFile):
                 loaded._by_file[entry] = last._by_file.get(entry) or _read_file(entry)
             results += loaded._by_file[entry] if isinstance(entry, CatalogFile) else [entry]
         loaded.problems += [each for each in results if isinstance(each, CatalogProblem)]
-        found = [each for each in results if isinstance(each, _FileSkills)]
+        found = [each for each in results if isinstance(each, _FoundSkill)]
         if not found and (found := last._by_source.get(source, [])):
             loaded.problems.append(
                 CatalogProblem(str(source), "it gives no skill now, so its last ones stay", warning=True)
@@ -93,17 +93,17 @@ def read(path: Path, text: str) -> list[tuple[SkillRecord, SkillEntry | UnstuckE
     return results
 
 
-def _read_file(file: CatalogFile) -> list[_FileSkills | CatalogProblem]:
+def _read_file(file: CatalogFile) -> list[_FoundSkill | CatalogProblem]:
     shown = clean(str(file.path))
     try:
         text = text_of(file.path)
     except UnstuckError as error:
         return [CatalogProblem(shown, str(error))]
-    results: list[_FileSkills | CatalogProblem] = []
+    results: list[_FoundSkill | CatalogProblem] = []
     for number, (record, skill) in enumerate(found := read(file.path, text), 1):
         where = f"{shown}:{record.line}" if record.line else f"{shown}, entry {number}" if len(found) > 1 else shown
         results.append(
-            _FileSkills(skill, file, where)
+            _FoundSkill(skill, file, where)
             if isinstance(skill, SkillEntry)
             else CatalogProblem(where, clean(str(skill)))
         )
@@ -112,7 +112,7 @@ def _read_file(file: CatalogFile) -> list[_FileSkills | CatalogProblem]:
     return results
 
 
-def _same(one: _FileSkills, other: _FileSkills) -> bool:
+def _same(one: _FoundSkill, other: _FoundSkill) -> bool:
     """One entry reached twice, through a link or through two sources, is no duplicate."""
     place = [each.where.removeprefix(clean(str(each.file.path))) for each in (one, other)]
     return one.file.identity == other.file.identity and place[0] == place[1] and one.skill == other.skill

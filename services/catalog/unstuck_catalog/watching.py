@@ -10,8 +10,8 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from unstuck_catalog.finding import Listing
-from unstuck_catalog.sources import Loaded, reload, survey
+from unstuck_catalog.files import Listing
+from unstuck_catalog.sources import LoadedSkills, reload, survey
 
 PAUSE = 0.5
 _REST_PER_WORK = 20
@@ -20,7 +20,7 @@ _MAX_WAITS = 10
 logger = logging.getLogger(__name__)
 
 
-async def reloads(loaded: Loaded, sources: list[Path]) -> AsyncIterator[Loaded]:
+async def reloads(loaded: LoadedSkills, sources: list[Path]) -> AsyncIterator[LoadedSkills]:
     """The skills after each change. Problems are logged when they first appear."""
     pause = PAUSE
     while True:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
-from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
+from unstuck_gatherer.reads import SECONDS, Content, Unreadable, content_of
 
 MAX_BYTES = 32 * 2**20
 _MAX_LISTED = 2000
@@ -55,7 +55,7 @@ class Folders:
         except OSError:
             raise Unreadable(Refusal.NOT_FOUND) from None
         # A line that was cut may have lost the label that marks its secret.
-        return Content(as_text(raw.partition(b"\n")[2]), skipped + 2) if start > 0 else Content(as_text(raw))
+        return content_of(raw.partition(b"\n")[2], skipped + 2) if start > 0 else content_of(raw)
 
     def worth_offering(self, folders: Sequence[Path], said: str) -> list[Path]:
         """The files whose names the person's words touch first, and then the newest."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from unstuck.contract.values.gathering import Refusal
-from unstuck.text.decoding import decode
+from unstuck.text.decoding import as_text
 
 SECONDS = 10
 
@@ -19,9 +19,7 @@ class Unreadable(Exception):
         self.why = why
 
 
-def as_text(raw: bytes) -> str:
-    text = decode(raw)
-    sample = text[:4096]
-    if sum(not (mark.isprintable() or mark.isspace() or mark == "\x1b") for mark in sample) > len(sample) / 20:
+def content_of(raw: bytes, first_line: int = 1) -> Content:
+    if (text := as_text(raw)) is None:
         raise Unreadable(Refusal.NOT_TEXT)
-    return text
+    return Content(text, first_line)

@@ -7,20 +7,18 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from html.parser import HTMLParser
 
 import httpx
+import inscriptis
 
 from unstuck.contract.values.gathering import Refusal
 from unstuck.errors import UnstuckError
-from unstuck_gatherer.reads import SECONDS, Content, Unreadable, as_text
+from unstuck_gatherer.reads import SECONDS, Content, Unreadable, content_of
 
 MAX_BYTES = 8 * 2**20
 _MAX_HTML = 2**20
 _MAX_REDIRECTS = 3
 _PORTS = {"http": 80, "https": 443}
-_UNSEEN = {"script", "style", "template", "svg", "noscript"}
-_INLINE = {"a", "b", "code", "em", "i", "small", "span", "strong", "time", "u"}
 
 
 class Web:
@@ -64,41 +62,11 @@ async def _content(response: httpx.Response) -> Content:
             break
     zipped = response.headers.get("content-encoding") == "gzip"
     body = zlib.decompressobj(31).decompress(raw, MAX_BYTES) if zipped else bytes(raw[:MAX_BYTES])
-    with suppress(LookupError, ValueError):
-        body = body.decode(response.charset_encoding or "utf-8").encode()
-    text = await asyncio.to_thread(as_text, body)
-    is_page = "html" in response.headers.get("content-type", "")
-    return Content(await asyncio.to_thread(_page_text, text[:_MAX_HTML]) if is_page else text)
-
-
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._unseen = 0
-        self._preformatted = False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._mark(tag, 1)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._mark(tag, -1)
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self.parts.append(data if self._preformatted else re.sub(r"\s+", " ", data))
-
-    def _mark(self, tag: str, depth: int) -> None:
-        self._unseen = max(0, self._unseen + depth * (tag in _UNSEEN))
-        self._preformatted = depth > 0 if tag == "pre" else self._preformatted
-        self.parts.append("" if tag in _INLINE else " " if tag in ("td", "th") else "\n")
-
-
-def _page_text(html: str) -> str:
-    page = _Page()
-    with suppress(AssertionError):  # how the parser gives up on a malformed declaration
-        page.feed(html + "<br>")
-    return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(page.parts).split("\n"))))
+    content = await asyncio.to_thread(content_of, body)
+    if "html" not in response.headers.get("content-type", ""):
+        return content
+    page = await asyncio.to_thread(inscriptis.get_text, content.text[:_MAX_HTML])
+    return Content("\n".join(" ".join(line.split()) for line in page.splitlines() if line.strip()))
 
 
 def _host_and_port(entry: str) -> tuple[str, int | None]:

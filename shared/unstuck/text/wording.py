@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from unstuck.errors import UnstuckError
+from unstuck.text.decoding import decode
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -27,7 +28,7 @@ class Wording:
 
     def _checked(self, path: Path) -> dict[str, str]:
         try:
-            phrases = _flatten(tomllib.loads(path.read_text("utf-8-sig")))
+            phrases = _flatten(tomllib.loads(decode(path.read_bytes())))
         except (OSError, ValueError) as error:
             raise UnstuckError(f"The wording file {path} cannot be read: {error}") from error
         for key, phrase in phrases.items():

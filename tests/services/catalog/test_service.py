@@ -86,7 +86,7 @@ async def test_no_conversation_waits_for_an_index_and_a_run_keeps_its_version(st
     system.judge.indexed.set()
     await lists(system, "pear")
     assert shown(await system.say("uneasy plum pear", "later")) == {"pear"}
-    assert (await system.say("take plum"))["dispatch"]["skill"] == "plum"
+    assert (await system.say("take plum"))["recognition"]["skill"] == "plum"
 
 
 async def test_a_version_that_redis_lost_is_stored_again(start, write):

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from unstuck.contract.values.skills import Catalog, SkillEntry
+from unstuck.errors import UnstuckError
+from unstuck.text.decoding import decode, encode_like
 from unstuck_catalog.sources import load
 
 CARD = SkillEntry(name="card_arrival", description="Café cards: where, when.", rules_out="no", examples=("a", "b"))
@@ -52,6 +54,22 @@ def test_what_pasting_leaves_behind_is_dropped(write, name):
 def test_a_misspelt_field_is_not_ignored_in_silence(write):
     loaded = load([write("a.csv", "name,description,Example,team\na,A,x,y\nb,B,x,y")])
     assert list(map(str, loaded.problems)) == ["a.csv: `Example` is ignored; did you mean `examples`?"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "said"),
+    [
+        ("cp1250", "Błąd zapisu: na dysku zabrakło miejsca."),
+        ("cp1252", "Contraseña olvidada – “añade” un café."),
+        ("cp1254", "Yazıcı çalışmıyor, şifre yanlış."),
+    ],
+)
+def test_a_windows_code_page_reads_right_and_is_kept_by_an_edit(write, encoding, said):
+    saved = f'name,description\r\nd,"{said}"\r\n'.encode(encoding)
+    assert load([write("a.csv", saved)]).skills["d"].description == said
+    assert encode_like(saved, decode(saved) + "e,New\n") == saved + b"e,New\r\n"
+    with pytest.raises(UnstuckError, match="Save it as UTF-8"):
+        encode_like(saved, "😀")
 
 
 def test_a_code_page_of_another_script_is_recognized(write):

@@ -1,4 +1,7 @@
-"""The formats of catalog files. Each finds a file's records, and writes changed fields into one of them."""
+"""The formats of catalog files. Each finds a file's records, and writes changed fields into one of them.
+
+A new format is a module here with the two functions of `Format`, and an entry in `_BY_SUFFIX`.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +10,7 @@ from typing import Protocol
 
 from unstuck.errors import UnstuckError
 from unstuck_catalog.fields import SkillRecord
-from unstuck_catalog.formats import json_file, skill_md, table, yaml_file
+from unstuck_catalog.formats import csv_file, json_file, skill_md, yaml_file
 
 
 class Format(Protocol):
@@ -23,8 +26,8 @@ _BY_SUFFIX: dict[str, Format] = {
     ".ndjson": json_file,
     ".yaml": yaml_file,
     ".yml": yaml_file,
-    ".csv": table,
-    ".tsv": table,
+    ".csv": csv_file,
+    ".tsv": csv_file,
 }
 
 
@@ -35,4 +38,4 @@ def format_of(path: Path, text: str) -> Format:
         return known
     if re.match(r"\s*[\[{]", text):
         return json_file
-    return table if table.header_of(text) else yaml_file
+    return csv_file if csv_file.header_of(text) else yaml_file

@@ -1,4 +1,8 @@
-"""YAML, in which every value is text, with the quotes that people leave out."""
+"""YAML, in which every value is text, with the quotes that people leave out.
+
+A change replaces one span of the text. A round trip through ruamel.yaml would put a new key beneath the next key's
+comment, which `test_nothing_else_in_the_file_moves` forbids.
+"""
 
 import json
 import re
@@ -10,7 +14,7 @@ from pathlib import Path
 import yaml
 
 from unstuck.errors import UnstuckError
-from unstuck.text.decoding import compose_yaml
+from unstuck.text.yaml_loading import compose_yaml
 from unstuck_catalog.fields import CONTROLS, KEYS, Pairs, SkillRecord, field_of
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 
