@@ -6,15 +6,16 @@ from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import JSONResponse
 from redis.exceptions import RedisError
+from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from unstuck.store.log.store import Log
 from unstuck_gateway.access import Backend, Guarded, caller_of
 
 router = APIRouter(prefix="/v1", route_class=Guarded)
 
-STREAM_HEADERS = {"cache-control": "no-store", "x-accel-buffering": "no"}
+KEEP_ALIVE_SECONDS = 5
 
 
 @router.get("/conversations/{conversation}/events")
@@ -30,12 +31,12 @@ async def get_events(
     log = await caller.open(conversation)
     if "text/event-stream" in request.headers.get("accept", ""):
         events = _followed(caller.backend, log, after if last_event_id is None else last_event_id)
-        return StreamingResponse(events, media_type="text/event-stream", headers=STREAM_HEADERS)
+        return EventSourceResponse(events, ping=KEEP_ALIVE_SECONDS, sep="\n")
     incarnation, entries = await caller.backend.store.entries(conversation, log.incarnation, after, limit)
     return JSONResponse({"events": [entry.as_json() for entry in entries if incarnation == log.incarnation]})
 
 
-async def _followed(backend: Backend, log: Log, after: int) -> AsyncIterator[str]:
+async def _followed(backend: Backend, log: Log, after: int) -> AsyncIterator[ServerSentEvent]:
     """Each page is read from the log when the reader is ready for it, so a slow reader holds no backlog."""
     with backend.feed.watching(log.conversation) as watch, suppress(RedisError):
         while not backend.feed.closing:
@@ -44,6 +45,6 @@ async def _followed(backend: Backend, log: Log, after: int) -> AsyncIterator[str
                 return
             for entry in entries:
                 after = entry.position
-                yield f"id: {entry.position}\nevent: {entry.type}\ndata: {json.dumps(entry.as_json())}\n\n"
-            if not entries and not await watch.changed():
-                yield ": waiting\n\n"
+                yield ServerSentEvent(json.dumps(entry.as_json()), event=entry.type, id=str(after), sep="\n")
+            if not entries:
+                await watch.changed()

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from cachetools import LRUCache
 from redis.exceptions import RedisError
 
 from unstuck.runtime.presence import present
@@ -33,7 +33,7 @@ class Observer:
         self._store, self._declared, self._audit = store, settings.observe, Audit(store, settings.audit_key)
         self._due: dict[str, None] = {}
         self._woken = asyncio.Event()
-        self._kept: OrderedDict[str, tuple[str, StoredEvent | None, Moment]] = OrderedDict()
+        self._kept = LRUCache[str, tuple[str, StoredEvent | None, Moment]](_KEPT)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -108,6 +108,4 @@ class Observer:
             metrics.OBSERVATIONS.labels("failed" if row.type == "Failure" else "observed").inc()
         if current:
             self._kept[conversation] = (current, entries[-1] if entries else read, moment)
-        if len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
         return len(entries) == 100

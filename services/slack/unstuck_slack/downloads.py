@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 import httpx
+from tenacity import AsyncRetrying, RetryError, retry_if_exception_type, stop_after_attempt, wait_incrementing
 
 from unstuck.sdk.requests import ATTACHMENT_LIMIT, Attachment
 from unstuck.text.decoding import as_text
@@ -14,14 +15,15 @@ _SECONDS = 20
 
 
 async def download(http: httpx.AsyncClient, workspace: Workspace, name: str, address: str) -> Attachment | None:
-    for pause in (0, 1, 3):
-        await asyncio.sleep(pause)
-        try:
-            with suppress(httpx.HTTPError, TimeoutError):
+    with suppress(RetryError, ValueError, httpx.InvalidURL):
+        async for attempt in AsyncRetrying(
+            retry=retry_if_exception_type((httpx.HTTPError, TimeoutError)),
+            wait=wait_incrementing(1, 2),
+            stop=stop_after_attempt(3),
+        ):
+            with attempt:
                 async with asyncio.timeout(_SECONDS):
                     return await _attempt(http, workspace, name, httpx.URL(address))
-        except (ValueError, httpx.InvalidURL):
-            break
     return None
 
 

@@ -1,6 +1,5 @@
 """The workspace that the app is installed in, and the calls that are made to it."""
 
-import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,9 +8,11 @@ from typing import Any, Self
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
+from tenacity import retry, retry_if_exception_type, wait_exponential
 
 from unstuck.contract.events import Address
 from unstuck.errors import UnstuckError
+from unstuck.runtime.retrying import as_asked_or
 from unstuck.settings import SlackSettings
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,11 @@ _LONGEST_PAUSE = 30.0
 
 class SlackRefused(Exception):
     """Slack will give the same answer however often it is asked."""
+
+
+@dataclass
+class _SlackBusy(Exception):
+    retry_after: int
 
 
 @dataclass(frozen=True)
@@ -54,26 +60,22 @@ class Workspace:
         within = f"?thread_ts={address.thread}&cid={address.channel}" if address.thread not in (None, ts) else ""
         return f"{self.url}/archives/{address.channel}/p{ts.replace('.', '')}{within}"
 
+    @retry(retry=retry_if_exception_type(_SlackBusy), wait=as_asked_or(wait_exponential(0.5, max=_LONGEST_PAUSE)))
     async def post(self, address: Address, **message: Any) -> str:
         """The post's `ts`. A rate limit or an outage is waited out, however long it lasts."""
-        pause = 0.5
-        while True:
-            try:
-                posted = await self.client.chat_postMessage(
-                    channel=address.channel, thread_ts=address.thread, unfurl_links=False, unfurl_media=False, **message
-                )
-                return str(posted["ts"])
-            except FAULTS as error:
-                cause, asked = cause_of(error), ""
-                if isinstance(error, SlackApiError):
-                    asked = {name.lower(): value for name, value in error.response.headers.items()}.get(
-                        "retry-after", ""
-                    )
-                    if not (asked or cause in _PASSING or cause.startswith("HTTP")):
-                        raise SlackRefused(cause) from None
-                logger.warning("Slack did not take a post (%s). Trying again.", cause)
-                await asyncio.sleep(int(asked) if asked.isdecimal() else pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
+        try:
+            posted = await self.client.chat_postMessage(
+                channel=address.channel, thread_ts=address.thread, unfurl_links=False, unfurl_media=False, **message
+            )
+        except FAULTS as error:
+            cause, asked = cause_of(error), ""
+            if isinstance(error, SlackApiError):
+                asked = {name.lower(): value for name, value in error.response.headers.items()}.get("retry-after", "")
+                if not (asked or cause in _PASSING or cause.startswith("HTTP")):
+                    raise SlackRefused(cause) from None
+            logger.warning("Slack did not take a post (%s). Trying again.", cause)
+            raise _SlackBusy(int(asked) if asked.isdecimal() else 0) from None
+        return str(posted["ts"])
 
     async def react(self, channel: str, ts: str, *, on: bool) -> None:
         with suppress(*FAULTS):

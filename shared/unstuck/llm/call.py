@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import random
 import re
 import time
 from collections.abc import Callable
@@ -13,12 +12,14 @@ from typing import Any, TypeVar
 
 from opentelemetry.trace import SpanKind, get_current_span
 from pydantic import BaseModel
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, stop_before_delay, wait_random_exponential
 
 from unstuck.contract.values.readings import Judgment
 from unstuck.errors import UnstuckError
 from unstuck.llm.faults import BadReply, Breaker, ModelFailed, RequestRefused
 from unstuck.llm.prompts import Prompt
 from unstuck.llm.replies import parsed, strict_schema
+from unstuck.runtime.retrying import as_asked_or
 from unstuck.settings import ModelSettings
 from unstuck.telemetry.traces import span
 
@@ -123,7 +124,13 @@ class Model:
             try:
                 async with asyncio.timeout(deadline - time.monotonic()), self._in_flight:
                     began = time.monotonic()
-                    text = await self._with_retries(messages, shape, deadline, usage)
+                    retrying = AsyncRetrying(
+                        retry=retry_if_exception(lambda it: isinstance(it, RequestRefused) and it.worth_retrying),
+                        wait=as_asked_or(wait_random_exponential(0.5, min=0.25)),
+                        stop=stop_after_attempt(MAX_TRIES) | stop_before_delay(deadline - began),
+                        reraise=True,
+                    )
+                    text: str = await retrying(self._in_a_known_format, messages, shape, usage)
             except TimeoutError:
                 cause = f"{self.name} did not answer within {self.settings.timeout:g} s (model.timeout)"
                 # Time that went on queueing here says nothing of the model's health.
@@ -136,23 +143,17 @@ class Model:
         self._breaker.answered()
         return text
 
-    async def _with_retries(
-        self, messages: list[Any], shape: type[BaseModel] | None, deadline: float, usage: Usage
-    ) -> str:
-        form, tries = self._format if shape else len(_FORMATS) - 1, 1
+    async def _in_a_known_format(self, messages: list[Any], shape: type[BaseModel] | None, usage: Usage) -> str:
+        """Asks for a looser format for as long as the server refuses one, and remembers the one that it took."""
+        form = self._format if shape else len(_FORMATS) - 1
         while True:
             try:
                 with span(f"chat {self.name}", kind=SpanKind.CLIENT):
                     text = await self._call(messages, _response_format(_FORMATS[form], shape), usage)
             except RequestRefused as refused:
-                if refused.maybe_the_format and form < len(_FORMATS) - 1:
-                    form += 1
-                    continue
-                pause = refused.retry_after or 0.25 * 2**tries * random.uniform(0.5, 1)
-                if not refused.worth_retrying or tries == MAX_TRIES or time.monotonic() + pause >= deadline:
+                if not refused.maybe_the_format or form == len(_FORMATS) - 1:
                     raise
-                await asyncio.sleep(pause)
-                tries += 1
+                form += 1
             else:
                 self._format = form if shape else self._format
                 return text

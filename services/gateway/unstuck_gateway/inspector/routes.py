@@ -8,14 +8,13 @@ from dataclasses import asdict
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.responses import StreamingResponse
 from redis.exceptions import RedisError
+from sse_starlette import EventSourceResponse
 
 from unstuck.errors import UnstuckError
 from unstuck.store.audit import Audit
 from unstuck.store.log.listing import newest
 from unstuck_gateway.access import Caller, Guarded, caller_of
-from unstuck_gateway.events import STREAM_HEADERS
 from unstuck_gateway.inspector.overview import Overview
 from unstuck_gateway.inspector.thread import thread
 
@@ -53,8 +52,8 @@ async def get_overview(request: Request) -> dict[str, Any]:
 
 
 @router.get("/changes")
-async def follow_changes(request: Request) -> StreamingResponse:
-    return StreamingResponse(_changes(caller_of(request)), media_type="text/event-stream", headers=STREAM_HEADERS)
+async def follow_changes(request: Request) -> EventSourceResponse:
+    return EventSourceResponse(_changes(caller_of(request)), sep="\n")
 
 
 async def _changes(caller: Caller) -> AsyncIterator[str]:
@@ -67,7 +66,7 @@ async def _changes(caller: Caller) -> AsyncIterator[str]:
         woken.set()
 
     with feed.listening(notice), suppress(RedisError):
-        yield f"data: {json.dumps({'changed': [], 'more': True})}\n\n"
+        yield json.dumps({"changed": [], "more": True})
         while not feed.closing:
             with suppress(TimeoutError):
                 await asyncio.wait_for(woken.wait(), 10)
@@ -77,5 +76,5 @@ async def _changes(caller: Caller) -> AsyncIterator[str]:
             for name in names:
                 with suppress(UnstuckError):
                     visible.append(name if caller.operator else (await caller.open(name)).conversation)
-            yield f"data: {json.dumps({'changed': visible, 'more': more})}\n\n"
+            yield json.dumps({"changed": visible, "more": more})
             await asyncio.sleep(0.15)

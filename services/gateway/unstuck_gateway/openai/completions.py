@@ -1,6 +1,5 @@
 """`/v1/chat/completions` and `/v1/models`."""
 
-import asyncio
 import json
 import secrets
 import time
@@ -8,13 +7,14 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import JSONResponse
 from redis.exceptions import RedisError
+from sse_starlette import EventSourceResponse
 
 from unstuck.contract.values.turns import Origin
 from unstuck.errors import NotFound, UnstuckError
 from unstuck_gateway.access import Guarded, caller_of
-from unstuck_gateway.events import STREAM_HEADERS
+from unstuck_gateway.events import KEEP_ALIVE_SECONDS
 from unstuck_gateway.openai.chores import chore
 from unstuck_gateway.openai.history import Sender, take_in, turn_of
 from unstuck_gateway.openai.messages import Completion, HistoryTurn
@@ -27,7 +27,6 @@ MODEL = {"id": "unstuck", "object": "model", "created": 0, "owned_by": "unstuck"
 _USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 _CHAT_HEADERS = ("x-openwebui-chat-id", "x-conversation-id")
 _USER_HEADERS = ("x-openwebui-user-id", "x-user-id")
-_KEEP_ALIVE_SECONDS = 5
 
 
 @router.get("/models")
@@ -78,7 +77,7 @@ async def _response(asked: Completion, parts: AsyncIterator[str], headers: dict[
     head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL["id"]}
     if asked.stream:
         chunks = _chunks(head | {"object": "chat.completion.chunk"}, parts, asked.stream_options or {})
-        return StreamingResponse(chunks, media_type="text/event-stream", headers=STREAM_HEADERS | headers)
+        return EventSourceResponse(chunks, headers=headers, ping=KEEP_ALIVE_SECONDS, sep="\n")
     message = {"role": "assistant", "content": "\n\n".join([part async for part in parts])}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
     return JSONResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _USAGE}, headers=headers)
@@ -86,30 +85,18 @@ async def _response(asked: Completion, parts: AsyncIterator[str], headers: dict[
 
 async def _chunks(head: dict[str, object], parts: AsyncIterator[str], options: dict[str, Any]) -> AsyncIterator[str]:
     def chunk(delta: dict[str, str], finish: str | None = None) -> str:
-        return _sent(head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+        return json.dumps(head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 
     yield chunk({"role": "assistant", "content": ""})
     gap = ""
-    while True:
-        coming = asyncio.ensure_future(anext(parts, None))
-        try:
-            while not (await asyncio.wait([coming], timeout=_KEEP_ALIVE_SECONDS))[0]:
-                yield ": waiting\n\n"
-            part = coming.result()
-        except (UnstuckError, RedisError) as error:
-            yield _sent(openai_error(*explained(error)))
-            return
-        finally:
-            coming.cancel()
-        if part is None:
-            break
-        yield chunk({"content": gap + part})
-        gap = "\n\n"
+    try:
+        async for part in parts:
+            yield chunk({"content": gap + part})
+            gap = "\n\n"
+    except (UnstuckError, RedisError) as error:
+        yield json.dumps(openai_error(*explained(error)))
+        return
     yield chunk({}, "stop")
     if options.get("include_usage"):
-        yield _sent(head | {"choices": [], "usage": _USAGE})
-    yield "data: [DONE]\n\n"
-
-
-def _sent(body: object) -> str:
-    return f"data: {json.dumps(body)}\n\n"
+        yield json.dumps(head | {"choices": [], "usage": _USAGE})
+    yield "[DONE]"
