@@ -4,10 +4,22 @@ ROUTING ?= evals/routing/helpdesk
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: chat test lint eval train bench chaos setup lock
+# These need no server.
+QUICK := tests/shared/contract tests/shared/investigation tests/shared/sdk tests/shared/text tests/shared/test_settings.py \
+	tests/services/catalog/test_edits.py tests/services/catalog/test_sources.py tests/services/gatherer/test_excerpt.py \
+	tests/services/probe/drawer tests/services/probe/render tests/services/slack/test_blocks.py
+
+.PHONY: chat quick coverage test lint eval train bench chaos setup lock
 
 chat: $(READY)
 	@$(BIN)/unstuck chat
+
+quick: $(READY)
+	$(BIN)/pytest -n 2 --dist loadfile $(QUICK)
+
+coverage: $(READY)
+	$(BIN)/pytest -n 2 tests/shared/contract --cov=shared/unstuck/contract --cov-branch --cov-fail-under=100 \
+		--cov-report=term-missing:skip-covered
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile

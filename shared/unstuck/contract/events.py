@@ -14,7 +14,7 @@ class Event(Value):
 
 
 class Answering(Event):
-    """An event on the way to one result, which the person's turns in `answers` share."""
+    """An event that helps to answer the person's turns in `answers`. Those turns share one result."""
 
     person: Author = None
     answers: tuple[int, ...]
@@ -110,6 +110,7 @@ class RoundShown(Answering):
     round: Round
     text: str
     at_issue: int | None = None
+    """The line that the round asks a yes-or-no question about."""
     raised: tuple[Raised, ...] = ()
     offer: Offer = Offer()
     drawing: Drawing | None = None
@@ -195,7 +196,7 @@ class SkillReplied(Event):
 
 
 class Posted(Event):
-    """The oldest item of the outbox is done with."""
+    """The oldest item of the outbox was posted, or given up on."""
 
     receipt: str | None = None
     """The platform's id for the post. None where nothing had to be said, or it could not be."""
@@ -212,6 +213,7 @@ class WordsErased(Event):
     person: Author = None
 
 
+# Every event class of this module is found here by its name, so a new one needs no registering.
 EVENTS: dict[str, type[Event]] = {
     event.__name__: event for event in (*Event.__subclasses__(), *Answering.__subclasses__()) if event is not Answering
 }

@@ -1,4 +1,7 @@
-"""Whose move it is. A service does nothing that is not listed here, so a second delivery finds nothing to do."""
+"""The work that is due in a conversation, and which service does it. One piece of work is a move.
+
+A service does nothing that is not listed here, so a message that is delivered twice finds nothing to do.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar

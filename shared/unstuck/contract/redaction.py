@@ -10,9 +10,10 @@ from unstuck.contract.values.turns import Author, Origin
 
 ERASED = "[erased]"
 
+# A new event field that can hold someone's words must be listed in one of these two sets.
 _SPOKEN = {"text", "quote", "source", "points_at", "files", "attachments", "missed", "owed", "dissent", "offered_read"}
 _DRAWN = {"situation", "rules_out", "would_help", "end"}
-"""The catalog's words under the local judge. A model writes them in the person's own terms."""
+"""Fields that hold the catalog's words under the local judge, but the person's own terms when a model wrote them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The step: what comes of a person's utterance, given a judge's reading of it.
+"""Deciding the step: what comes of a person's utterance, given a judge's reading of it.
 
 The order is the contract's: invoked, reaches, owed, closing, and otherwise another round. This module may know the
 state, the reading and the rules, and nothing else. Whatever a judge says, only the words of the person's waiting

@@ -1,4 +1,4 @@
-"""What a judge proposes. None of it is trusted: `checks` and `step` decide what comes of it."""
+"""What a judge proposes. None of it is trusted: `rules.checks` and `rules.decide` decide what comes of it."""
 
 from enum import StrEnum
 from typing import Annotated, Literal

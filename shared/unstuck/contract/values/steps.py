@@ -1,4 +1,4 @@
-"""What can come of reading a person's turn. `step.decide` chooses one, and the log records it."""
+"""What can come of reading a person's turn. `rules.decide` chooses one, and the log records it."""
 
 from enum import StrEnum
 from typing import Annotated, Literal

@@ -9,7 +9,7 @@ Author = str | None
 
 
 class Value(BaseModel):
-    """Frozen, and deaf to fields that a later version adds."""
+    """A frozen model. It ignores fields that it does not know, so that it can read what a later version stored."""
 
     model_config = ConfigDict(frozen=True, extra="ignore")
 

@@ -1,0 +1,144 @@
+"""Given these events, this is where the conversation stands and this is the work that is due."""
+
+import pytest
+
+from tests.support.story import CATALOG, Story, opened
+from unstuck.contract import events as e
+from unstuck.contract.fold import fold
+from unstuck.contract.moves import Deliver, Fetch, Gather, Post, Read, ReadAttachments, may_commit, moves
+from unstuck.contract.rules.commands import named_skill
+from unstuck.contract.rules.decide import decide
+from unstuck.contract.rules.utterance import Utterance
+from unstuck.contract.run import memory_for_next_round
+from unstuck.contract.values.gathering import Offer
+from unstuck.contract.values.readings import Shown, TurnReading
+from unstuck.contract.values.skills import Catalog
+from unstuck.contract.values.steps import Open, Rules
+from unstuck.contract.values.turns import Turn
+
+IN_SLACK = e.ConversationStarted(slack=e.Address(channel="C1"))
+
+
+def dispatched(story=None):
+    story = story or opened("disk")
+    return story, story.take("disk").dispatch.id
+
+
+def test_attachments_are_fetched_and_read_before_their_turn_is():
+    story = Story()
+    story.receive("see this", attachments=("a.log",), fetch={"a.log": "address"})
+    assert moves(story.state) == [Fetch(0)]
+    story.add(e.AttachmentsFetched(of_turn=0))
+    assert moves(story.state) == [ReadAttachments(0)]
+    story.add(e.EvidenceGathered(turn=1, source="a.log", text="full", brought_by=0), e.AttachmentsRead(of_turn=0))
+    assert (moves(story.state), story.state.turns[1].kind, story.state.reads) == ([Read(None, (0,))], "evidence", {})
+
+
+def test_what_was_pointed_at_is_gathered_once_and_its_offer_is_kept():
+    story, to = Story(), {"answers": (0,)}
+    story.receive("/probe a.log")
+    reading = TurnReading(points_at=("a.log", "never-said.log"))
+    story.add(e.TurnRead(**to, reading=reading, step=Open(asked=True)), e.CatalogPinned(**to, version="v"))
+    assert (moves(story.state), story.state.participant(None).pointed_at) == ([Gather(None, (0,))], ("a.log",))
+    story.add(e.EvidenceGathered(turn=1, source="a.log", text="full", brought_by=0, locator="/a.log"))
+    story.add(e.GatheringFinished(**to, offer=Offer(files=("b.log",))))
+    assert story.state.reads == {"/a.log": 0}
+    assert memory_for_next_round(story.state.participant(None)).offer.files == ("b.log",)
+
+
+def test_a_failed_turn_is_due_again_once_it_is_retried():
+    story = Story()
+    story.receive("hm", attachments=("a.log",))
+    story.add(e.TurnFailed(answers=(0,), turn=1, text="Sorry.", cause="no judge"))
+    assert (story.state.result(0).outcome, moves(story.state)) == ("failed", [])
+    story.add(e.TurnsRetried(answers=(0,), attachments=True))
+    assert (story.state.result(0), moves(story.state)) == (None, [ReadAttachments(0)])
+
+
+def test_a_delivery_waits_out_its_pause_and_starts_afresh_after_a_failure():
+    story, dispatch = dispatched()
+    story.add(e.DeliveryPostponed(dispatch=dispatch, attempts=1, cause="busy"))
+    assert moves(story.state) == []
+    story.add(e.DeliveryResumed(dispatch=dispatch))
+    assert (moves(story.state), story.state.deliveries[dispatch].attempts) == ([Deliver(dispatch, "disk")], 1)
+    story.add(e.DispatchFailed(turn=4, dispatch=dispatch, text="Sorry.", cause="gone"))
+    assert (moves(story.state), story.state.turns[4].kind) == ([], "notice")
+    story.add(e.DeliveryResumed(dispatch=dispatch))
+    assert (moves(story.state), story.state.deliveries[dispatch].attempts) == ([Deliver(dispatch, "disk")], 0)
+
+
+def test_an_adapter_posts_in_order_and_again_when_an_operator_says_so():
+    story = Story()
+    story.add(IN_SLACK)
+    story.say("/probe saves fail")
+    story, dispatch = dispatched(story)
+    story.add(e.DispatchDelivered(dispatch=dispatch, via="caller"))
+    story.add(e.SkillReplied(turn=4, dispatch=dispatch, id="1", text="Done."))
+    story.say("lunch?")
+    story.add(e.AttachmentsFetched(of_turn=5, missed=("a.png",)), e.Posted(receipt="1.1"), e.PostRetried(number=0))
+    due = [(each.kind, each.turn) for each in story.state.outbox.due]
+    assert due == [("turn", 3), ("for_caller", 3), ("turn", 4), ("passed", 5), ("missed", 5), ("turn", 1)]
+    assert moves(story.state) == [Post(1)]
+
+
+def test_erasing_a_person_ends_their_run_and_their_deliveries_alone():
+    story = opened("disk", author="ana")
+    ours = story.take("disk", author="ana").dispatch.id
+    theirs = story.say("/vpn", named="vpn", author="bo").dispatch.id
+    story.add(e.WordsErased(turns=(1,)))
+    assert set(story.state.participants) == {"ana", "bo"}
+    story.add(e.WordsErased(turns=(0, 2), person="ana"))
+    assert (set(story.state.participants), story.state.erased) == ({"bo"}, {0, 1, 2})
+    assert [story.state.deliveries[each].erased for each in (ours, theirs)] == [True, False]
+
+
+@pytest.mark.parametrize(("restarts", "closes", "stands"), [(0, False, False), (2, False, True), (2, True, False)])
+def test_a_newer_turn_voids_a_reading_twice_and_a_close_always(restarts, closes, stands):
+    story = opened("disk")
+    story.receive("that one")
+    before = story.state.participant(None)
+    assert may_commit(before, before, restarts=restarts, closes=closes)
+    story.receive("wait")
+    assert may_commit(before, story.state.participant(None), restarts=restarts, closes=closes) is stands
+
+
+def test_another_workers_reading_voids_ours():
+    story = opened("disk")
+    story.receive("more")
+    before, (read,) = story.state.participant(None), story.due()
+    story.make(read, TurnReading(reaches=True, adds=True), None)
+    assert read.lane == "@"
+    assert not may_commit(before, story.state.participant(None), restarts=2, closes=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"), [("/disk now", "disk"), ("/DISK", "disk"), ("/disks", None), ("disk", None)]
+)
+def test_a_skill_is_named_whatever_its_letter_case(text, named):
+    assert named_skill(Turn(turn=0, text=text), CATALOG.candidates) == named
+
+
+def test_a_skill_is_withdrawn_when_it_goes_or_is_no_longer_for_people():
+    disk, vpn, hidden = (CATALOG.by_name[name] for name in ("disk", "vpn", "hidden"))
+    later = Catalog.of([disk.model_copy(update={"invocable": False}), hidden])
+    assert [later.has_withdrawn(skill) for skill in (disk, vpn, hidden)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("edition", "run"), [(1, "dispatched"), (2, "declined")])
+def test_only_the_first_edition_forgets_a_decline(edition, run):
+    story = opened("disk")
+    story.say("don't run anything", reaches=True, declines=True)
+    turn, yes = story.receive("yes"), TurnReading(reaches=True, answer=Shown(line=0, quote="yes"))
+    assert decide(Utterance(story.state, None, (turn,), yes, Rules(), edition)).recognition.run == run
+
+
+def test_the_first_edition_takes_any_question_about_a_line_for_its_confirmation():
+    story = opened("disk")
+    story.say("disk?", reaches=True, answer=Shown(line=0, quote="disk?", tentative=True))
+    turn, yes = story.receive("yes"), TurnReading(reaches=True, answer=Shown(line=0, quote="yes"))
+    steps = [decide(Utterance(story.state, None, (turn,), yes, Rules(confirm=("disk",)), it)).kind for it in (1, 2)]
+    assert steps == ["recognize", "keep"]
+
+
+def test_an_event_that_changes_nothing_leaves_the_state_as_it_is():
+    assert fold([e.Event()]) == fold([])
