@@ -1,4 +1,4 @@
-# For Socket Mode. docs/slack.md says what to change for the Events API.
+# For Socket Mode. docs/guides/slack.md says what to change for the Events API.
 display_information:
   name: Unstuck
   description: Shows readings of what may be stuck, and runs a skill only when you take one.

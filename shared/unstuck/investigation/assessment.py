@@ -1,4 +1,7 @@
-"""Where the investigation stands, in seven dimensions. It describes, and decides nothing. See docs/investigation.md."""
+"""Where the investigation stands, in seven dimensions. It describes, and decides nothing.
+
+See docs/internals/investigation.md.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

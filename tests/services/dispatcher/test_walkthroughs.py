@@ -12,12 +12,12 @@ from tests.support.redis_servers import free_port
 from tests.support.servers import UNSTUCK, await_ready, process
 from unstuck import Client
 
-DOCS = ROOT / "docs"
+GUIDES = ROOT / "docs" / "guides"
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", (GUIDES / page).read_text(), re.DOTALL)
 
 
 def test_the_stream_skill_the_webhook_skill_and_the_client_work_as_written():

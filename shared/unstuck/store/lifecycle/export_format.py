@@ -1,4 +1,4 @@
-"""The lines of an export. They are a stored format: docs/operating.md describes them."""
+"""The lines of an export. They are a stored format: docs/guides/operating.md describes them."""
 
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal

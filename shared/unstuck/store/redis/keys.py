@@ -1,4 +1,4 @@
-"""The names of the keys. They are a stored format: docs/storage.md has the table."""
+"""The names of the keys. They are a stored format: docs/internals/storage.md has the table."""
 
 import base64
 import binascii
