@@ -24,7 +24,7 @@ from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, L
 from unstuck_probe.reader.network import BASE, WEIGHTS
 from unstuck_probe.reader.tokens import Tokens, tokenize
 
-SEED, EPOCHS, BATCH, LEARNING_RATE, WARM_UP = 0, 4, 20, 1.4e-3, 0.06
+SEED, EPOCHS, BATCH, LEARNING_RATE, WARM_UP = 0, 3, 20, 1.4e-3, 0.06
 
 _encode_once = cache(encode)
 

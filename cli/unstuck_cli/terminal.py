@@ -48,12 +48,13 @@ class Terminal:
             yield line
 
     def _say(self, text: str) -> None:
+        seen = self._seen
         if not (self._interactive or self._as_json):
             print(f"> {printable(text)}\n")
-        if self._seen < 0 and not text.startswith("/"):
-            text = f"/probe {text}"
+        if self._seen >= 0:
+            self._catch_up()  # A person or a slow skill may have replied meanwhile.
         with self._waiting():
-            result = self._client.send(self._conversation, text, seen=self._seen)
+            result = self._client.send(self._conversation, text, seen=seen, addressed=True)
         if self._as_json:
             print(result.model_dump_json(), flush=True)
         self._catch_up()
@@ -62,11 +63,13 @@ class Terminal:
     def _follow(self, result: Result) -> None:
         if result.dispatch:
             with self._waiting():
-                answer = self._client.answer(self._conversation, result.dispatch.id)
-            if answer is None:
+                outcome = self._client._outcome(self._conversation, result.dispatch.id, ("caller", "inbox"))
+            if outcome == "caller":
                 self._show(self._wording("notice.for_caller", skill=code(result.dispatch.skill)))
+            elif outcome == "inbox" and not result.text:
+                self._show(self._wording("desk.waiting"))
             self._catch_up()
-        elif result.outcome is Outcome.PASSED:
+        elif result.outcome is Outcome.PASSED and not result.text:
             self._show(self._wording("notice.passed"))
 
     def _catch_up(self) -> None:

@@ -50,9 +50,8 @@ def read_catalog(settings: Settings) -> Catalog:
 
 
 def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> CatalogProblem | None:
-    default = "caller" if settings.skills else "builtin"
     runnable = (skill.name for skill in skills if skill.invocable or skill.name == settings.fallback)
-    if not (left := [name for name in runnable if (settings.delivery(name).via or default) == "caller"]):
+    if not (left := [name for name in runnable if settings.via(name, demo=not settings.skills) == "caller"]):
         return None
     names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
     cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
@@ -73,7 +72,7 @@ def make_judge(settings: Settings, model: Model | None = None) -> "Judge":
     from unstuck_probe.local_judge import LocalJudge
 
     model = model or make_model(settings)
-    local = LocalJudge(Wording(settings.wording))
+    local = LocalJudge(Wording(settings.wording), multilingual=settings.local.multilingual)
     return ModelJudge(model, local) if model else local
 
 

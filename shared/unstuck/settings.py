@@ -26,6 +26,7 @@ from unstuck.errors import UnstuckError
 from unstuck.text.decoding import decode
 
 BACKLOG = 2000
+DEMO_HANDOFF = "help-desk"
 PREFIX = "UNSTUCK_"
 FILE = Path("unstuck.toml")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
@@ -71,7 +72,7 @@ def _signing_secret(secret: SecretStr) -> SecretStr:
 
 
 class DeliverySettings(Section):
-    via: Literal["caller", "builtin", "stream", "webhook"] | None = None
+    via: Literal["caller", "builtin", "stream", "webhook", "inbox"] | None = None
     url: str | None = Field(None, pattern=r"^https?://[^\s/]+\S*$")
     secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
     headers: dict[str, SecretStr] = {}
@@ -86,6 +87,10 @@ _NOTHING_SET = DeliverySettings()
 class GatherSettings(Section):
     roots: ConfiguredPaths = []
     hosts: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
+
+
+class LocalSettings(Section):
+    multilingual: bool = False
 
 
 class ModelSettings(Section):
@@ -142,9 +147,12 @@ class Settings(Section):
     host: str = "127.0.0.1"
     port: int = Field(8420, ge=0, le=65535)
     wording: ConfiguredPath | None = None
-    activation: Literal["unease", "opening"] = "unease"
+    activation: Literal["unease", "opening", "always"] | None = None
+    """Unset, it is `always` for a turn that is addressed to Unstuck and has no fallback, and otherwise `unease`."""
     fallback: str | None = None
+    handoff: str | None = Field(None, min_length=1)
     keys: list[ApiKey] = []
+    local: LocalSettings = LocalSettings()
     model: ModelSettings | None = None
     gather: GatherSettings = GatherSettings()
     deliver: dict[str, DeliverySettings] = {}
@@ -168,6 +176,11 @@ class Settings(Section):
         """The skill's own entry, over whatever the "*" entry sets."""
         rest, own = self.deliver.get("*", _NOTHING_SET), self.deliver.get(skill)
         return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else rest
+
+    def via(self, skill: str, *, demo: bool) -> str:
+        """How the skill is delivered, with the defaults applied."""
+        is_handoff = skill == (self.handoff or (DEMO_HANDOFF if demo else None))
+        return self.delivery(skill).via or ("inbox" if is_handoff else "builtin" if demo else "caller")
 
 
 class _Variables(Settings, BaseSettings):

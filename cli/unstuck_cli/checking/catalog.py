@@ -14,8 +14,6 @@ from unstuck_cli.wiring import left_to_the_caller
 from unstuck_probe.drawer.derived import line_texts
 from unstuck_probe.drawer.drawer import Drawer
 
-_NO_SITUATION = ("derived.situation.named", "derived.situation.bare")
-
 
 class _Keys(Wording):
     """Gives a template's name in place of its text, to show which one a line would use."""
@@ -34,10 +32,14 @@ def problems_of(loaded: LoadedSkills, settings: Settings) -> Iterator[CatalogPro
             yield CatalogProblem(str(path), cause, warning=True)
     if not catalog.skills:
         yield CatalogProblem("skills", "no skill was found; add a SKILL.md, or correct the setting")
+    for skill in catalog.skills:
+        if not skill.body and settings.via(skill.name, demo=catalog.demo) == "builtin":
+            cause = f"{skill.name} is builtin and has no body, so its reply would be its description; add a `body`"
+            yield CatalogProblem(str(loaded.files[skill.name]), cause, warning=True)
     keys = _Keys(None)
     for name, skill in catalog.candidates.items():
-        if line_texts([skill], keys)[name].situation in _NO_SITUATION:
-            cause = f"the description of {name} gives no situation; add “Use when …”, or a `situation`"
+        if line_texts([skill], keys)[name].situation == "derived.situation.bare":
+            cause = f"the description of {name} gives no situation; say what it does, or add a `situation`"
             yield CatalogProblem(str(loaded.files[name]), cause, warning=True)
     if len(catalog.candidates) > 1:
         drawer = Drawer(Wording(settings.wording))
@@ -52,7 +54,7 @@ def problems_of(loaded: LoadedSkills, settings: Settings) -> Iterator[CatalogPro
 
 
 def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[CatalogProblem]:
-    named = {f"[deliver.{name}]": name for name in settings.deliver if name != "*"}
+    named = {f"[deliver.{name}]": name for name in settings.deliver if name not in ("*", settings.handoff)}
     for where, name in (named | ({"fallback": settings.fallback} if settings.fallback else {})).items():
         if name not in catalog.by_name:
             meant = "".join(f"; did you mean {each}?" for each in difflib.get_close_matches(name, catalog.by_name, 1))

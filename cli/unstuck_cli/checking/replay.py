@@ -6,18 +6,21 @@ from typing import Any
 
 from unstuck.contract.events import Answering, Event, RoundShown, SkillDispatched, TurnFailed, TurnRead, WordsErased
 from unstuck.contract.fold import evolve, fold
-from unstuck.contract.rules.decide import decide
+from unstuck.contract.moves import Read
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
-from unstuck.contract.values.readings import Drawing, Judgment
+from unstuck.contract.values.readings import Drawing
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import EDITION, Keep, Open
 from unstuck.explain.episodes import Episode, OutcomeEvent, record_of
 from unstuck.explain.trace import hashed, trace
 from unstuck.text.wording import Wording
+from unstuck_probe.desk import rules as desk
 from unstuck_probe.judge import Judge
-from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
+from unstuck_probe.reading import for_reading
+from unstuck_probe.render.events import after_reading
 from unstuck_probe.render.renderer import RoundRenderer
+from unstuck_probe.responding import JudgedRound, judged_round, next_round
 
 CatalogLookup = Callable[[str], Awaitable[Catalog]]
 
@@ -77,11 +80,10 @@ async def _read(
 ) -> Episode:
     run, reading = state.participant(read.person).run, read.reading
     if judge and read.judgment:
-        reading, _ = await judge.read(
-            state.judge_input(read.person, read.answers, await catalogs(run.catalog if run else ""))
-        )
+        catalog = await catalogs(run.catalog if run else "")
+        reading, _ = await judge.read(for_reading(state, Read(read.person, read.answers), catalog, read.rules))
     edition = EDITION if judge else read.edition
-    step = decide(Utterance(state, read.person, read.answers, reading, read.rules, edition))
+    step = desk.answer(Utterance(state, read.person, read.answers, reading, read.rules, edition)).step
     read = read.model_copy(update={"reading": reading, "step": step, "edition": edition})
     episode = Episode(read.answers, read, run.round.lines if run else ())
     for event in after_reading(state, read, renderer, "", ""):
@@ -105,13 +107,7 @@ async def _round(
     judge_input = state.judge_input(
         read.person, read.answers, await catalogs(pending.catalog), new_run=isinstance(read.step, Open)
     )
-    if isinstance(read.step, Open) and read.step.skill is not None:
-        return confirming_round(state, read, judge_input, renderer)
-    if isinstance(read.step, Keep):
-        return kept_round(state, read, judge_input, renderer)
-    drawn = (
-        await judge.draw(judge_input)
-        if judge
-        else (shown.drawing or Drawing(), shown.judgment or Judgment(judge="log"))
-    )
-    return drawn_round(state, read, judge_input, drawn, renderer, lambda _: None)
+    judged = JudgedRound(shown.drawing or Drawing(), shown.judgment)
+    if judge and not isinstance(read.step, Keep):
+        judged = await judged_round(judge, read, judge_input)
+    return next_round(state, read, judge_input, judged, renderer, lambda _: None)

@@ -36,7 +36,9 @@ def _started(settings: Settings, stack: ExitStack) -> Client:
     rest = settings.deliver.get("*", DeliverySettings())
     deliver = settings.deliver | {"*": rest.model_copy(update={"via": rest.via or "builtin"})}
     url = stack.enter_context(redis_url(settings))
-    settings = settings.model_copy(update={"deliver": deliver, "redis": url})
+    settings = settings.model_copy(
+        update={"deliver": deliver, "redis": url, "activation": settings.activation or "always"}
+    )
     if in_use(settings):
         # Joining its consumer groups would put this command's catalog and deliveries in front of its users.
         err.print("A server is using this store, so this conversation is not kept. Use --url to talk to that server.")

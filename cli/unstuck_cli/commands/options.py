@@ -11,7 +11,7 @@ Config = Annotated[Path | None, typer.Option(help="The settings file. Default: .
 Skills = Annotated[list[Path] | None, typer.Option(help="A folder or file of skills; repeatable. Default: the demo.")]
 DataOption = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
 Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
-Activation = Annotated[str | None, typer.Option(help='"unease", or "opening" to probe every first message.')]
+Activation = Annotated[str | None, typer.Option(help='Which turns get an answer: "unease", "opening" or "always".')]
 ModelName = Annotated[str | None, typer.Option(help="A language model, by its litellm name. Default: the local judge.")]
 ConversationArgument = Annotated[str, typer.Argument(metavar="ID", help="A conversation's id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

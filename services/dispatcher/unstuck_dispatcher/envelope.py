@@ -6,9 +6,10 @@ from unstuck.sdk.dispatch import Dispatch
 from unstuck.store.log.store import Log
 
 RECENT_TURNS = 20
+HANDOFF_TURNS = 200
 
 
-def dispatch_of(log: Log, dispatch_id: str) -> Dispatch:
+def dispatch_of(log: Log, dispatch_id: str, recent: int) -> Dispatch:
     """The conversation as it stood at the dispatch, so that every attempt carries the same content."""
     delivery = log.state.deliveries[dispatch_id]
     event, turns = delivery.dispatched, log.state.turns[: delivery.position]
@@ -19,7 +20,7 @@ def dispatch_of(log: Log, dispatch_id: str) -> Dispatch:
         skill=event.skill,
         person=event.person,
         context=next((turn.context for turn in sent if turn.author == event.person and turn.context), {}),
-        turns=turns[max(0, min(len(turns) - RECENT_TURNS, event.answers[0])) :],
+        turns=turns[max(0, min(len(turns) - recent, event.answers[0])) :],
         situation=event.situation,
         grounds=event.grounds,
         dissent=event.dissent,

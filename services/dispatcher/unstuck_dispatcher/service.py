@@ -1,4 +1,7 @@
-"""Delivering each dispatch the way the operator set, and recording what comes back."""
+"""Delivering each dispatch the way the operator set, and recording what comes back.
+
+A new kind of delivery is a case in `Dispatcher.make`, and a value of `via` in `settings.DeliverySettings`.
+"""
 
 import logging
 import random
@@ -6,26 +9,27 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from functools import partial
 
 import httpx
 from opentelemetry.trace import SpanKind
 
 from unstuck import settings as configured
-from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed, SkillReplied
+from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed
 from unstuck.contract.moves import Deliver, Move
+from unstuck.contract.values.skills import SkillEntry
 from unstuck.llm.call import Model
 from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
+from unstuck.sdk.dispatch import Dispatch
 from unstuck.sdk.requests import NewReply
 from unstuck.store.catalogs import CatalogStore
-from unstuck.store.log.intake import reply_event
+from unstuck.store.log.intake import reply_events
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.telemetry.traces import span, traceparent
 from unstuck.text.markdown import code
 from unstuck.text.wording import Wording
 from unstuck_dispatcher.builtin import builtin_reply
-from unstuck_dispatcher.envelope import cloud_event, dispatch_of
+from unstuck_dispatcher.envelope import HANDOFF_TURNS, RECENT_TURNS, cloud_event, dispatch_of
 from unstuck_dispatcher.webhook import Undelivered, post
 
 logger = logging.getLogger(__name__)
@@ -54,20 +58,24 @@ class Dispatcher(Service):
         assert isinstance(move, Deliver)
         dispatched = log.state.deliveries[move.dispatch].dispatched
         pinned, current = await self._catalogs.version(dispatched.catalog), await self._catalogs.current()
-        skill = pinned.by_name.get(dispatched.skill)
-        if skill is None or (current and current.has_withdrawn(skill)):
+        skill, delivery = pinned.by_name.get(move.lane), self._settings.delivery(move.lane)
+        withdrawn = skill is None or (current and current.has_withdrawn(skill))
+        if withdrawn and move.lane != self._settings.handoff:
             return await self.commit(log, move, lambda now: self._notice(len(now.turns), move, "withdrawn"))
-        delivery = self._settings.delivery(skill.name)
-        via = delivery.via or ("builtin" if pinned.demo else "caller")
-        if via == "webhook":
-            return await self._to_webhook(log, move, delivery)
-        if via == "builtin":
-            text, judgment = await builtin_reply(self._model, skill, dispatch_of(log, move.dispatch))
-            reply = partial(SkillReplied, dispatch=move.dispatch, id="first", text=text, judgment=judgment)
-            return await self.commit(log, move, lambda now: Change([reply(turn=len(now.turns))]))
-        writes = self._to_stream(log, move, delivery.deadline) if via == "stream" else []
-        delivered = DispatchDelivered(dispatch=move.dispatch, via=via)
-        return await self.commit(log, move, lambda _: Change([delivered], writes))
+        match via := self._settings.via(move.lane, demo=pinned.demo):
+            case "webhook":
+                return await self._to_webhook(log, move, delivery)
+            case "builtin" if skill:
+                return await self._to_builtin(log, move, skill)
+            case "stream":
+                writes = self._to_stream(log, move, delivery.deadline)
+            case "caller":
+                writes = []
+            case _:  # A hand-off that is not in the catalog has no body to reply with, so it goes here too.
+                via, writes = "inbox", [self.timer(log.conversation, delivery.deadline, dispatch=move.dispatch)]
+        return await self.commit(
+            log, move, lambda _: Change([DispatchDelivered(dispatch=move.dispatch, via=via)], writes)
+        )
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:
         """A stream skill's reply or failure, or the timer of a dispatch's next attempt or deadline."""
@@ -84,9 +92,19 @@ class Dispatcher(Service):
             move = Deliver(dispatch, delivery.dispatched.skill)
             if "failed" in fields or dispatch in log.state.undelivered:
                 return self._give_up_on(log, move, fields.get("failed", "it was not reached by its deadline"))
-            return self._notice(len(log.state.turns), move, "late")
+            if delivery.via != "inbox":
+                return self._notice(len(log.state.turns), move, "late")
+            # A person's further messages are dispatches too, and one reply or one notice does for them all.
+            later = log.state.turns[delivery.position :]
+            answered = any(log.state.deliveries[it.dispatch_id].via == "inbox" for it in later if it.dispatch_id)
+            return None if answered else self._notice(len(log.state.turns), move, "nobody_came")
 
         await self.store.commit(conversation, decide)
+
+    async def _to_builtin(self, log: Log, move: Deliver, skill: SkillEntry) -> Log:
+        text, judgment = await builtin_reply(self._model, skill, self._dispatch(log, move))
+        reply = NewReply.model_construct(id="first", text=text)  # A body may be longer than a posted reply.
+        return await self.commit(log, move, lambda now: Change(reply_events(now, move.dispatch, reply, judgment)))
 
     async def _to_webhook(self, log: Log, move: Deliver, delivery: configured.DeliverySettings) -> Log:
         began, attempts = time.monotonic(), log.state.deliveries[move.dispatch].attempts
@@ -97,7 +115,7 @@ class Dispatcher(Service):
                 raise Undelivered("it has too many dispatches in hand", retry_after=2)
             attempts += 1
             with span(f"webhook {move.lane}", kind=SpanKind.CLIENT):
-                reply = await post(self._http, delivery, dispatch_of(log, move.dispatch))
+                reply = await post(self._http, delivery, self._dispatch(log, move))
         except Undelivered as undelivered:
             failure = undelivered
         finally:
@@ -126,13 +144,16 @@ class Dispatcher(Service):
         fields = ["conversation", log.conversation, "dispatch", move.dispatch, "traceparent", traceparent()]
         stream = self.store.partition(log.conversation).skill(move.lane)
         return [
-            ("XADD", stream, ["*", *fields, "event", cloud_event(dispatch_of(log, move.dispatch))]),
+            ("XADD", stream, ["*", *fields, "event", cloud_event(self._dispatch(log, move))]),
             self.timer(log.conversation, deadline, dispatch=move.dispatch),
         ]
 
     def _replied(self, log: Log, dispatch: str, reply: NewReply) -> Change | None:
-        event = reply_event(log, dispatch, reply)
-        return Change([event], [self.no_timer(log.conversation, dispatch=dispatch)]) if event else None
+        events = reply_events(log.state, dispatch, reply)
+        return Change(events, [self.no_timer(log.conversation, dispatch=dispatch)]) if events else None
+
+    def _dispatch(self, log: Log, move: Deliver) -> Dispatch:
+        return dispatch_of(log, move.dispatch, HANDOFF_TURNS if move.lane == self._settings.handoff else RECENT_TURNS)
 
     def _give_up_on(self, log: Log, move: Deliver, cause: str) -> Change:
         logger.warning("A dispatch to %s is now a dead letter: %s.", move.lane, cause)

@@ -14,7 +14,7 @@ from unstuck.contract.values.turns import Kind, Turn
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.sdk.requests import NewReply, NewTurn, conversation_id
 from unstuck.store.lifecycle.erase import erase, scrub
-from unstuck.store.log.intake import reply_event, submit
+from unstuck.store.log.intake import reply_events, submit
 from unstuck.store.log.listing import Listed, newest
 from unstuck.store.log.store import Change, Log
 from unstuck.store.redis.keys import Partition, conversation_of
@@ -153,10 +153,10 @@ async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[st
 
     def decide(log: Log) -> Change | None:
         try:
-            event = reply_event(caller.own(log), dispatch, reply)
+            events = reply_events(caller.own(log).state, dispatch, reply)
         except NotFound:
             raise NotFound("There is no dispatch with this id.") from None
-        return Change([event]) if event else None
+        return Change(events) if events else None
 
     conversation = conversation_of(dispatch)
     await caller.backend.store.commit(conversation, decide)

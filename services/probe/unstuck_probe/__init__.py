@@ -7,3 +7,8 @@ llm/           a language model as the judge
 render/        the words of a round and of a trace
 encoder, onnx_models   the sentence encoder, and downloading and running a model
 """
+
+import os
+
+# Turns are read side by side, so numpy's own threads would only fight them for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

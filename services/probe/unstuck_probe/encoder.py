@@ -4,6 +4,8 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -14,12 +16,11 @@ from unstuck_probe.onnx_models import HubModel, single_threaded
 
 Vectors = NDArray[np.float32]
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 WIDTH = 384
 MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * MAX_TOKENS
 
-_HUB = HubModel(MODEL)
+_HUB = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 _loading = threading.Lock()
 
 
@@ -33,6 +34,12 @@ class Encoding:
     starts: tuple[int, ...]
 
 
+class TextEncoder(Protocol):
+    identity: str
+
+    def read(self, text: str) -> Encoding: ...
+
+
 class Encoder:
     def __init__(self) -> None:
         tokenizer, model = _HUB.file("tokenizer.json"), _HUB.file("onnx/model_quantized.onnx")
@@ -41,6 +48,8 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(model, single_threaded(), ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a narrower base class.
             raise _HUB.damaged(error) from error
+        self.identity = Path(model).parents[1].name
+        """The revision in use, which names the folder that the hub keeps it in."""
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.no_padding()
         self.vocabulary: dict[str, int] = self._tokenizer.get_vocab()

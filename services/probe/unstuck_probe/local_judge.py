@@ -1,38 +1,47 @@
-"""The local judge's two halves, kept off the event loop."""
+"""The local judge: a reader and a drawer, for English and for other languages, kept off the event loop."""
 
 import asyncio
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Drawing, Judgment, TurnReading
+from unstuck.contract.values.rounds import MAX_LINES
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.turns import Origin
 from unstuck.text.wording import Wording
 from unstuck_probe.drawer.drawer import Drawer
-from unstuck_probe.encoder import shared_encoder
+from unstuck_probe.languages import reader as other_languages
+from unstuck_probe.languages.detection import ENGLISH, is_english, language_of
+from unstuck_probe.languages.drawer import MultilingualDrawer
+from unstuck_probe.languages.encoder import multilingual_encoder
+from unstuck_probe.reader.plain import bare_position, plain_act
 from unstuck_probe.reader.reader import Reader
 
 T = TypeVar("T")
 
-_WORD = re.compile(r"(?<![\w/.'’-])[^\W\d_]{2,}(?![\w/-])")
-_ENGLISH = 0.75
+_OPEN_QUESTION = re.compile(r"(?i)\b(describe|explain|wrong|problem|issue|happen\w*|reason|why|details?|help with)\b")
 
 
 class LocalJudge:
-    def __init__(self, wording: Wording) -> None:
+    def __init__(self, wording: Wording, *, multilingual: bool = False) -> None:
         self.reader, self.drawer = Reader(), Drawer(wording)
+        self._multilingual = MultilingualDrawer(wording) if multilingual and multilingual_encoder() else None
 
     async def prepare(self, catalog: Catalog) -> None:
         await asyncio.to_thread(self.drawer.prepare, catalog)
+        if self._multilingual and catalog.candidates:
+            await asyncio.to_thread(self._multilingual.centres, catalog)
 
     async def read(self, judge_input: JudgeInput) -> tuple[TurnReading, Judgment]:
-        return await _judged(self.reader.read, judge_input)
+        return await _judged(self._read, judge_input)
 
     async def draw(self, judge_input: JudgeInput) -> tuple[Drawing, Judgment]:
-        return await _judged(self.drawer.draw, judge_input)
+        return await _judged(self._draw, judge_input)
 
     async def read_invocation(self, judge_input: JudgeInput) -> TurnReading:
         return await asyncio.to_thread(self.reader.read_invocation, judge_input)
@@ -43,11 +52,41 @@ class LocalJudge:
     def understands(self, judge_input: JudgeInput) -> bool:
         return is_english(turn.text for turn in judge_input.turns[-20:] if turn.origin is Origin.PERSON)
 
+    def _draw(self, judge_input: JudgeInput) -> Drawing:
+        if self._multilingual and (language := language_of(judge_input.turns)) != ENGLISH:
+            return self._multilingual.draw(judge_input, language)
+        return self.drawer.draw(judge_input)
 
-def is_english(texts: Iterable[str], share: float = _ENGLISH) -> bool:
-    """Going by the share of their words that the encoder knows whole."""
-    words = _WORD.findall(" ".join(text[:500] for text in texts).casefold())
-    return sum(word in shared_encoder().vocabulary for word in words) >= share * len(words)
+    def _read(self, judge_input: JudgeInput) -> TurnReading:
+        """A reader knows no catalog, so the drawer settles what depends on there being a skill for the words."""
+        if self._multilingual and self._is_foreign(judge_input):
+            reading = other_languages.read(judge_input)
+            undecided = not (reading.reaches or reading.intent or reading.stops or reading.self_harm)
+        else:
+            reading = self.reader.read(judge_input)
+            undecided = reading.intent is Intent.SMALL_TALK and not judge_input.round
+        if undecided and self._fitting(judge_input):
+            return reading.model_copy(update={"intent": None, "unease": True})
+        asking, brings_a_matter = judge_input.asking, reading.unease or reading.intent is Intent.REQUEST
+        # A skill that asks what is wrong gets any trouble as its answer.
+        if asking and brings_a_matter and not _OPEN_QUESTION.search(asking.text):
+            fitting = self._fitting(judge_input)
+            if fitting and asking.author not in fitting:
+                return reading.model_copy(update={"changes_subject": True})
+        return reading
+
+    def _is_foreign(self, judge_input: JudgeInput) -> bool:
+        """Whatever language they began in, a reply such as "yes" or "the second one" is read as English."""
+        text = judge_input.latest[-1].text
+        if plain_act(text) or bare_position(text, MAX_LINES) is not None:
+            return False
+        return other_languages.is_plain(text) or language_of(judge_input.turns) != ENGLISH
+
+    def _fitting(self, judge_input: JudgeInput) -> list[str | None]:
+        """The skills that the latest turns' own words plainly call for."""
+        alone = JudgeInput(judge_input.catalog, judge_input.turns, judge_input.latest)
+        drawing = self._draw(replace(alone, since=judge_input.latest[0].turn, only_since=True))
+        return [] if drawing.weak else [line.skill for line in drawing.lines]
 
 
 async def _judged(judge: Callable[[JudgeInput], T], judge_input: JudgeInput) -> tuple[T, Judgment]:

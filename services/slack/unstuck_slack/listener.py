@@ -106,6 +106,7 @@ class SlackListener:
             author=message.author,
             seen=_seen(state, message.ts) if state and message.ts else None,
             attachments=None if text == message.text else [Attachment(name="message", text=message.text)],
+            addressed=message.direct or message.mentions_us,
             context={"slack": {"team": self._workspace.team, **where}},
         )
         return Arrival(message.id, turn, settled=state is None, fetch=message.files if state else None)

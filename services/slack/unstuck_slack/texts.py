@@ -20,7 +20,8 @@ def text_of(state: State, item: Outgoing, say: Wording, link: Permalink) -> str 
         case "for_caller":
             return say("notice.for_caller", skill=code(state.deliveries[item.names[0]].dispatched.skill))
         case "passed":
-            unanswered = _where(state, item.turn).get("called") and not state.results[item.turn].dispatch
+            result = state.results[item.turn]
+            unanswered = _where(state, item.turn).get("called") and not (result.dispatch or result.text)
             return say("notice.passed") if unanswered else None
     turn = state.turns[item.turn]
     shown = (each.round for each in reversed(list(state.results.values())) if each.round)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from unstuck.contract.values.desk import DeskReply
 from unstuck.contract.values.gathering import Offer, Unread
 from unstuck.contract.values.readings import Contrary, DraftLine, Drawing, Judgment, TurnReading
-from unstuck.contract.values.rounds import Ground, Recognition, Round
+from unstuck.contract.values.rounds import Ground, Line, Recognition, Round
 from unstuck.contract.values.steps import Rules, Step
 from unstuck.contract.values.turns import Author, Origin, Value
 
@@ -47,6 +48,8 @@ class TurnReceived(Event):
     seen: int | None = None
     attachments: tuple[str, ...] = ()
     context: dict[str, Any] | None = None
+    addressed: bool | None = None
+    """It was said to Unstuck itself, and nobody else will answer it."""
     fetch: dict[str, str] | None = None
     """The names and addresses of attachments that the adapter has yet to download."""
 
@@ -78,6 +81,7 @@ class TurnRead(Answering):
     rules: Rules = Rules()
     edition: int = 1
     step: Step
+    desk: DeskReply | None = None
     restarts: int = 0
     may_offer: bool = False
     """There may be files or earlier conversations to offer a new run."""
@@ -118,6 +122,8 @@ class RoundShown(Answering):
     judgment: Judgment | None = None
     dropped: tuple[Dropped, ...] = ()
     behaviour: str | None = None
+    offers: str | None = None
+    """The hand-off skill, where the round ends by offering a person."""
 
 
 class SituationRecognized(Answering):
@@ -154,6 +160,35 @@ class SkillWithheld(Answering):
 
     turn: int
     skill: str
+    text: str
+
+
+class DeskAnswered(Answering):
+    """It follows the turn's outcome, and adds its text to the result."""
+
+    turn: int
+    text: str
+    offers: str | None = None
+
+
+class HelpReported(Answering):
+    """The person has said whether a dispatch helped. No judge is told."""
+
+    dispatch: str
+    helped: bool
+
+
+class LinesPutOff(Answering):
+    """Other problems of the person's, which `text` brings up again once the dispatch has been answered."""
+
+    dispatch: str
+    lines: tuple[Line, ...]
+    text: str
+
+
+class PersonReminded(Event):
+    turn: int
+    dispatch: str
     text: str
 
 

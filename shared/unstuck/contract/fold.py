@@ -58,9 +58,19 @@ def _changed(state: State, event: e.Event) -> State:
                 deliveries={**state.deliveries, event.id: Delivery(event, len(state.turns))},
                 undelivered=(*state.undelivered, event.id),
             )
-        case e.SkillWithheld():
-            text = f"{state.results[event.answers[0]].text}\n\n{event.text}"
+        case e.SkillWithheld() | e.DeskAnswered():
+            text = f"{state.results[event.answers[0]].text}\n\n{event.text}".lstrip()
             return _amend_result(_with_turn(state, Kind.NOTICE, event.text), event, text=text)
+        case e.HelpReported():
+            return _with_delivery(state, event.dispatch, due=event.dispatch in state.undelivered, helped=event.helped)
+        case e.LinesPutOff():
+            return _with_delivery(state, event.dispatch, due=True, reminder=event.text)
+        case e.PersonReminded():
+            state = _with_turn(state, Kind.NOTICE, event.text, dispatch_id=event.dispatch)
+            return _with_delivery(state, event.dispatch, reminder=None)
+        case e.DispatchDelivered(via="inbox"):
+            # Until an operator hands back, what the person writes is for them.
+            return _skill_answered(state, event.dispatch, more=True, via=event.via)
         case e.DispatchDelivered():
             return _with_delivery(state, event.dispatch, via=event.via)
         case e.DeliveryPostponed():

@@ -28,9 +28,9 @@ class Outbox:
                 return type(self)(self.due[1:], (*self.done, (self.due[0], event.receipt)))
             case e.PostRetried():
                 added = self.done[event.number][0]
-            case e.RoundShown() | e.SituationRecognized() | e.TurnFailed() | e.SkillWithheld():
+            case e.RoundShown() | e.SituationRecognized() | e.TurnFailed() | e.SkillWithheld() | e.DeskAnswered():
                 added = Outgoing("turn", turn, event.person)
-            case e.SkillReplied() | e.DispatchFailed():
+            case e.SkillReplied() | e.DispatchFailed() | e.PersonReminded():
                 added = Outgoing("turn", turn)
             case e.TurnPassed():
                 added = Outgoing("passed", event.answers[-1], event.person)

@@ -38,6 +38,8 @@ class RunMemory:
     """The person has said that nothing is to be run, and has not taken that back."""
     objections: tuple[tuple[Line | None, e.Raised], ...] = ()
     """Each with the line that it was raised against."""
+    opened: Open = field(default_factory=lambda: Open(asked=False))
+    wants_several: bool = False
 
     def objections_to(self, lines: Sequence[Line]) -> Iterator[e.Raised]:
         """An objection follows its line to wherever that line stands in a new round."""
@@ -78,6 +80,13 @@ class Exchange:
     outcome: e.RoundShown | e.SituationRecognized | e.TurnPassed
 
 
+class Offered(NamedTuple):
+    """A skill that the desk has asked about. The question stands until their next turn is answered."""
+
+    skill: str
+    turn: int
+
+
 class ParticipantState(NamedTuple):
     """Where one person stands in a conversation."""
 
@@ -95,6 +104,9 @@ class ParticipantState(NamedTuple):
     """Paths and URLs in their turns that have not been read yet."""
     exchanges: tuple[Exchange, ...] = ()
     """The latest exchanges of their run, which the investigation cycle reads."""
+    offered: Offered | None = None
+    put_off: tuple[Line, ...] = ()
+    """Lines that were theirs too, when they took another first."""
 
     def exchanges_with(self, latest: Exchange) -> tuple[Exchange, ...]:
         return (*self.exchanges[1 - MAX_EXCHANGES :], latest) if self.run else (latest,)
@@ -106,10 +118,11 @@ def memory_for_next_round(person: ParticipantState) -> RunMemory:
     if pending is None:
         return memory
     match pending.read.step:
-        case Open(skill=skill):
+        case Open(skill=skill) as opened:
             # A decline outlives a fresh `/probe`, but not a run that the person had left.
             carried = run is not None and memory.declined and run.standing is not RoundStanding.DORMANT
-            memory = RunMemory(declined=skill is None and (carried or pending.read.reading.declines_a_run))
+            declined = skill is None and (carried or pending.read.reading.declines_a_run)
+            memory = RunMemory(declined=declined, opened=opened)
         case Redraw(set_aside=set_aside):
             memory = replace(memory, set_aside=memory.set_aside + set_aside)
     return replace(memory, offer=pending.gathered.offer) if pending.gathered else memory
@@ -133,6 +146,10 @@ def after(person: ParticipantState, event: e.Answering, turns: Sequence[Turn]) -
             return person._replace(asking=None) if event.stops else person
         case e.TurnNoted() | e.TurnFailed():
             return _answered(person, event)
+        case e.DeskAnswered(offers=str(skill)):
+            return person._replace(offered=Offered(skill, event.turn))
+        case e.LinesPutOff():
+            return person._replace(put_off=event.lines)
     return person
 
 
@@ -156,8 +173,14 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
     lifted = isinstance(step, Keep | Redraw) and (reading.lifts_decline or (isinstance(step, Keep) and step.confirm))
     if run and (reading.declines_a_run or lifted):
         run = replace(run, memory=replace(run.memory, declined=reading.declines_a_run))
+    if run and reading.wants_several:
+        run = replace(run, memory=replace(run.memory, wants_several=True))
+    put_off = person.put_off
+    if isinstance(step, Open) and not step.tried:
+        put_off = tuple(line for line in put_off if step.line and line != step.line)
     return person._replace(
         run=run,
+        put_off=put_off,
         pending=PendingRound(event, run.catalog if run and not isinstance(step, Open) else None),
         pointed_at=tuple(dict.fromkeys((*person.pointed_at, *theirs)))[-MAX_POINTERS:],
     )
@@ -172,16 +195,19 @@ def _after_round(person: ParticipantState, event: e.RoundShown) -> ParticipantSt
     asked = step.asked if isinstance(step, Open) else bool(person.run and person.run.asked) or reading.reopens
     only_about_lines = isinstance(step, Keep) or not (isinstance(step, Open) or reading.adds)
     return _answered(person, event)._replace(
-        run=Run(person.pending.catalog, asked, event, memory, _question(step)),
+        run=Run(person.pending.catalog, asked, event, memory, _question(step, event)),
         asking=None,
+        offered=Offered(event.offers, event.turn) if event.offers else None,
         about_lines=person.about_lines.union(event.answers) if only_about_lines else person.about_lines,
     )
 
 
-def _question(step: Step) -> Keep | None:
+def _question(step: Step, shown: e.RoundShown) -> Keep | None:
     if isinstance(step, Open) and step.skill is not None:
         return CONFIRM_ONLY_LINE
-    return step if isinstance(step, Keep) and step.line is not None else None
+    if isinstance(step, Keep) and step.line is not None:
+        return step
+    return None if shown.at_issue is None else Keep(why=Why.OWED, line=shown.at_issue)
 
 
 def _answered(person: ParticipantState, event: e.Answering) -> ParticipantState:
@@ -191,7 +217,7 @@ def _answered(person: ParticipantState, event: e.Answering) -> ParticipantState:
     ):
         exchanges = person.exchanges_with(Exchange(person.pending.read, event))
     waiting = tuple(turn for turn in person.waiting if turn not in event.answers)
-    return person._replace(waiting=waiting, pending=None, exchanges=exchanges)
+    return person._replace(waiting=waiting, pending=None, exchanges=exchanges, offered=None)
 
 
 def _left(person: ParticipantState, standing: RoundStanding) -> ParticipantState:

@@ -31,6 +31,9 @@ class Delivery:
     attempts: int = 0
     postponed: bool = False
     erased: bool = False
+    helped: bool | None = None
+    reminder: str | None = None
+    """What is still to be said once the skill has answered."""
 
 
 class State(NamedTuple):
@@ -68,6 +71,9 @@ class State(NamedTuple):
         result = self.results.get(turn)
         return result if result is None or result.turn == turn else result.model_copy(update={"turn": turn})
 
+    def last_delivery(self, person: Author) -> Delivery | None:
+        return next((it for it in reversed(list(self.deliveries.values())) if it.dispatched.person == person), None)
+
     def judge_input(
         self, person: Author, answers: tuple[int, ...], catalog: Catalog, *, new_run: bool = False
     ) -> JudgeInput:
@@ -86,5 +92,7 @@ class State(NamedTuple):
             declined=memory.declined,
             set_aside=memory.set_aside,
             about_lines=participant.about_lines,
-            since=participant.since,
+            since=participant.since if memory.opened.since is None else memory.opened.since,
+            only_since=memory.opened.since is not None,
+            tried=memory.opened.tried,
         )

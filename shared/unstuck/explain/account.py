@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from unstuck.contract import events as e
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.readings import Judgment, NoneShown, Reworded, Shown, TurnReading
 from unstuck.contract.values.rounds import Line, SkillRun
 from unstuck.contract.values.steps import Keep, Note, Open, Pass, Redraw, Step, Why
@@ -19,6 +20,8 @@ _DROPPED = {
     "our_words": "its quote only repeats what I had said",
     "unknown_skill": "its skill is not in the pinned catalog",
     "set_aside": "the person had set it aside, and it had no newer ground",
+    "tried": "its skill had been tried, and had not helped",
+    "other_matter": "it rested only on words about an earlier matter",
     "duplicate": "it repeated another line",
     "too_many": "the round already had four lines",
 }
@@ -39,6 +42,22 @@ _FLAGS = {
     "changed": "word that something I had read has changed",
     "declines": "a refusal to have anything run",
     "lifts_decline": "a request to run it",
+    "wants_several": "a claim to several lines",
+    "changes_subject": "a change of subject",
+    "self_harm": "words about harming themselves",
+}
+_INTENTS = {
+    Intent.REQUEST: "a plain request",
+    Intent.GREETING: "a greeting",
+    Intent.ABILITIES: "a question about what I can do",
+    Intent.THANKS: "thanks",
+    Intent.SMALL_TALK: "small talk",
+    Intent.PERSON: "a request for a person",
+    Intent.HELPED: "word that the trouble is over",
+    Intent.NOT_HELPED: "word that the help did not work",
+    Intent.YES: "a yes",
+    Intent.NO: "a no",
+    Intent.MAYBE: "neither a yes nor a no",
 }
 
 
@@ -61,6 +80,8 @@ def _turn(record: ConversationRecord, turn: int) -> Iterator[str]:
     elif isinstance(answer := record.answers.get(turn), e.SkillReplied):
         more = " It asked for more, so the person's next turn goes to it." if answer.more else ""
         yield f"I recorded the reply of {said.author} as turn {turn}: {_quoted(answer.text)}. It grounds nothing.{more}"
+    elif isinstance(answer, e.PersonReminded):
+        yield f"In turn {turn} I reminded the person of the lines that they had put off."
     elif answer:
         skill = record.state.deliveries[answer.dispatch].dispatched.skill
         yield f"In turn {turn} I told the person that {skill} had not answered. The cause: {answer.cause}."
@@ -80,7 +101,10 @@ def _episode(record: ConversationRecord, episode: Episode) -> Iterator[str]:
         meant = " and as ".join(_meanings(read.reading, episode.before))
         meant = f"a call of {read.rules.named}" if read.rules.named and not read.judgment else meant
         yield f"I read that as {meant}, {_by(read.judgment)}."
-        yield from _decision(read.step)
+        if not (read.desk and isinstance(read.step, Pass) and read.step.skill is None):
+            yield from _decision(read.step)
+        if read.desk:
+            yield "The desk answered" + (f", and offered {read.desk.offers}." if read.desk.offers else ".")
     if episode.pinned:
         yield f"I pinned version {episode.pinned} of the catalog for the run."
     yield from (
@@ -102,6 +126,7 @@ def _episode(record: ConversationRecord, episode: Episode) -> Iterator[str]:
 def _meanings(reading: TurnReading, lines: tuple[Line, ...]) -> list[str]:
     names = {at: _quoted(line.situation) for at, line in enumerate(lines)}
     found = [meaning for flag, meaning in _FLAGS.items() if getattr(reading, flag)]
+    found += [_INTENTS[reading.intent]] if reading.intent and not reading.answer else []
     match reading.answer:
         case Shown(line=line, quote=quote, declined=declined, tentative=tentative):
             how = "leaning to" if tentative else "taking"

@@ -30,7 +30,7 @@ class ConversationRecord:
     episodes: dict[int, Episode] = field(default_factory=dict)
     """By each turn that it answers, and by the round, trace or notice that it made."""
     evidence: dict[int, e.EvidenceGathered] = field(default_factory=dict)
-    answers: dict[int, e.SkillReplied | e.DispatchFailed] = field(default_factory=dict)
+    answers: dict[int, e.SkillReplied | e.DispatchFailed | e.PersonReminded] = field(default_factory=dict)
 
     @property
     def utterances(self) -> list[Episode]:
@@ -49,7 +49,7 @@ def record_of(events: Iterable[e.Event]) -> ConversationRecord:
             _note(record, event)
         elif isinstance(event, e.EvidenceGathered):
             record.evidence[event.turn] = event
-        elif isinstance(event, e.SkillReplied | e.DispatchFailed):
+        elif isinstance(event, e.SkillReplied | e.DispatchFailed | e.PersonReminded):
             record.answers[event.turn] = event
         record.state = evolve(record.state, event)
     return record
@@ -72,7 +72,7 @@ def _note(record: ConversationRecord, event: e.Answering) -> None:
             episode.dispatched = event
         case e.RoundShown() | e.SituationRecognized() | e.TurnFailed():
             episode.outcome, record.episodes[event.turn] = event, episode
-        case e.SkillWithheld():
+        case e.SkillWithheld() | e.DeskAnswered():
             record.episodes[event.turn] = episode
         case e.TurnPassed() | e.TurnNoted():
             episode.outcome = event

@@ -53,6 +53,7 @@ class Client:
         seen: int | None = None,
         attachments: Mapping[str, str] | None = None,
         context: Mapping[str, Any] | None = None,
+        addressed: bool = False,
     ) -> Result:
         """Add a turn and wait for its result. Retries carry one id, so the turn is stored once."""
         body = {
@@ -63,6 +64,7 @@ class Client:
             "seen": seen,
             "attachments": [{"name": name, "text": content} for name, content in (attachments or {}).items()],
             "context": context and dict(context),
+            **({"addressed": True} if addressed else {}),
         }
         deadline, turns = time.monotonic() + self._timeout, f"{_path(conversation)}/turns"
         response = self._request("POST", turns, body, wait=_wait_until(deadline))
@@ -83,6 +85,11 @@ class Client:
 
     def answer(self, conversation: str, dispatch: str) -> Turn | None:
         """Wait for a dispatch's first reply, or the notice that it failed. None if it is the caller's to run."""
+        found = self._outcome(conversation, dispatch, ("caller",))
+        return found if isinstance(found, Turn) else None
+
+    def _outcome(self, conversation: str, dispatch: str, unawaited: tuple[str, ...]) -> Turn | str:
+        """The first turn that answers the dispatch, or how it was delivered if that is one of `unawaited`."""
         deadline = time.monotonic() + self._timeout
         headers = {"accept": "text/event-stream"}
         with self._reaching(), self._http.stream("GET", f"{_path(conversation)}/events", headers=headers) as response:
@@ -91,8 +98,8 @@ class Client:
                 if event and event["body"].get("dispatch") == dispatch:
                     if "turn" in event["body"]:
                         return self.turns(conversation, after=event["turn"] - 1)[0]
-                    if event["body"].get("via") == "caller":
-                        return None
+                    if (via := event["body"].get("via")) in unawaited:
+                        return str(via)
                 if time.monotonic() >= deadline:
                     break
         raise Unavailable("The skill has not answered yet. Its reply will appear among the conversation's turns.")

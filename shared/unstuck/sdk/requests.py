@@ -65,6 +65,7 @@ class NewTurn(Request):
     seen: StrictInt | None = Field(None, ge=-1, description="The last turn shown. A newer round is not taken from.")
     attachments: list[Attachment] | None = None
     context: dict[str, Any] | None = Field(None, description="Reaches skills, and never a judge.")
+    addressed: StrictBool = Field(False, description="Nobody else will answer this turn, so the desk does.")
 
     @field_validator("attachments")
     @classmethod

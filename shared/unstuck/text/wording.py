@@ -1,46 +1,76 @@
 """Every fixed sentence that a person reads, from one file that an operator can replace."""
 
+import logging
 import re
 import tomllib
 from collections.abc import Mapping
+from copy import copy
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from unstuck.errors import UnstuckError
 from unstuck.text.decoding import decode
 
+logger = logging.getLogger(__name__)
+
+LANGUAGES = ("de", "es", "fr")
+"""Those beside English that have wording."""
+
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_OPTIONAL = re.compile(r"(heard|behaviour|angle)\..+|round\.(one|two|several|stand_in)|trace\.(beside|were_shown)")
+_QUOTING = ("heard.added", "heard.said", "heard.asked")
+"""These are blank as shipped, and can use {quote}."""
+_RETIRED = re.compile(r"angle\.between|derived\.\w+\.(topic|state|offer|doing|action|thing|thing_that|named)")
+"""Phrases that an operator's file may still hold, and that nothing says any more."""
 
 
 class Wording:
     """The shipped wording, under whatever the operator's file replaces."""
 
     def __init__(self, replacement: Path | None = None) -> None:
-        self._phrases = _flatten(tomllib.loads(files(__package__).joinpath("wording.toml").read_text("utf-8")))
-        if replacement is not None:
-            self._phrases |= self._checked(replacement)
+        self._replaced = _checked(replacement) if replacement else {}
+        self.phrases = _shipped("wording.toml") | self._replaced
 
     def __call__(self, key: str, /, **values: object) -> str:
         """The phrase, filled in one pass, so that braces in a person's text stay text."""
-        phrase = self._phrases[key]
+        phrase = self.phrases[key]
         return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), phrase) if "{" in phrase else phrase
 
-    def _checked(self, path: Path) -> dict[str, str]:
-        try:
-            phrases = _flatten(tomllib.loads(decode(path.read_bytes())))
-        except (OSError, ValueError) as error:
-            raise UnstuckError(f"The wording file {path} cannot be read: {error}") from error
-        for key, phrase in phrases.items():
-            if key not in self._phrases:
-                raise UnstuckError(f"{path}: there is no phrase named {key}. Remove it or correct its name.")
-            if not isinstance(phrase, str) or not phrase.strip():
-                raise UnstuckError(f"{path}: {key} must be a string that is not blank.")
-            allowed = set(_PLACEHOLDER.findall(self._phrases[key]))
-            if unknown := set(_PLACEHOLDER.findall(phrase)) - allowed:
-                known = ", ".join(sorted(allowed)) or "no placeholder"
-                raise UnstuckError(f"{path}: {key} uses {{{min(unknown)}}}, but it can use {known}.")
-        return phrases
+    def in_language(self, language: str) -> Self:
+        """The operator's own phrases hold in every language."""
+        if language not in LANGUAGES:
+            return self
+        translated = copy(self)
+        translated.phrases = self.phrases | _shipped(f"wording.{language}.toml") | self._replaced
+        return translated
+
+
+def _checked(path: Path) -> dict[str, str]:
+    try:
+        phrases = _flatten(tomllib.loads(decode(path.read_bytes())))
+    except (OSError, ValueError) as error:
+        raise UnstuckError(f"The wording file {path} cannot be read: {error}") from error
+    known = _shipped("wording.toml")
+    for key in [key for key in phrases if key not in known and _RETIRED.fullmatch(key)]:
+        logger.warning("%s: the phrase %s is no longer used, and can be removed.", path, key)
+        del phrases[key]
+    for key, phrase in phrases.items():
+        if key not in known:
+            raise UnstuckError(f"{path}: there is no phrase named {key}. Remove it or correct its name.")
+        if not isinstance(phrase, str) or not (phrase.strip() or _OPTIONAL.fullmatch(key)):
+            raise UnstuckError(f"{path}: {key} must be a string that is not blank.")
+        allowed = set(_PLACEHOLDER.findall(known[key])) | ({"quote"} if key in _QUOTING else set())
+        if unknown := set(_PLACEHOLDER.findall(phrase)) - allowed:
+            can_use = ", ".join(sorted(allowed)) or "no placeholder"
+            raise UnstuckError(f"{path}: {key} uses {{{min(unknown)}}}, but it can use {can_use}.")
+    return phrases
+
+
+@cache
+def _shipped(name: str) -> dict[str, str]:
+    return _flatten(tomllib.loads(files(__package__).joinpath(name).read_text("utf-8")))
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

@@ -119,12 +119,12 @@ def _arrivals(
 ) -> list[Arrival]:
     answered = max((at for at, said in enumerate(new) if said.origin is Origin.ASSISTANT), default=-1)
     arrivals = [Arrival(_id("system", said), turn_of(said), True) for said in instructions if _fits(said)]
-    previous = place.id
+    previous, sent = place.id, {"author": sender.author, "seen": place.seen, "addressed": True}
     for position, said in enumerate(new):
         if not _fits(said):
             continue
         own, theirs = _id(previous, said), said.origin is Origin.PERSON
-        turn = turn_of(said).model_copy(update={"author": sender.author, "seen": place.seen} if theirs else {})
+        turn = turn_of(said).model_copy(update=sent if theirs else {})
         arrivals.append(Arrival(own, turn, settled=position <= answered))
         previous = own if theirs else previous
     return arrivals

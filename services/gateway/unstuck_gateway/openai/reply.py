@@ -39,10 +39,12 @@ async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str
         answers = [turn for turn in state.turns[place.turn :] if turn.dispatch_id == own]
         for turn in (*(turn for turn in shown[told:] if turn.dispatch_id not in (None, own)), *answers):
             yield turn.text
-        if not answers:
-            unconnected = own in state.deliveries and state.deliveries[own].via == "caller"
-            yield say("notice.for_caller", skill=code(result.dispatch.skill)) if unconnected else say("notice.working")
-    elif result.outcome in (Outcome.PASSED, Outcome.NOTED):
+        via = state.deliveries[own].via if own in state.deliveries else None
+        if not answers and via == "caller":
+            yield say("notice.for_caller", skill=code(result.dispatch.skill))
+        elif not answers:
+            yield say("notice.in_inbox" if via == "inbox" else "notice.working")
+    elif not result.text and result.outcome in (Outcome.PASSED, Outcome.NOTED):
         yield say("notice.passed")
     yield str(
         ConversationMark(
@@ -58,4 +60,6 @@ def _window(state: State, place: HistoryPosition) -> Sequence[Turn]:
 
 def _answered(state: State, dispatch: str) -> bool:
     delivery = state.deliveries.get(dispatch)
-    return delivery is not None and (bool(delivery.replies) or delivery.failed or delivery.via in ("caller", "parent"))
+    return delivery is not None and (
+        bool(delivery.replies) or delivery.failed or delivery.via in ("caller", "parent", "inbox")
+    )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 _MAX_CHARACTERS = 4096
+_LONGEST, _SHORTEST = 140, 25
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=[.!?][\"”'])\s+(?=[A-Z])"
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)\s+(?![a-z])|(?<=[.!?][\"”'])\s+(?=[A-Z])"
     r"|(?:[;,]|\s[-–—])\s+(?=(?i:use (?:it |this )?when|not for|afterwards)\b)"
 )
 _USE = r"(?:use|used|invoke|trigger|triggers|activate|apply|useful)(?: (?:it|this skill|this))?"
@@ -17,42 +18,65 @@ _WHEN = re.compile(
 )
 _UNLESS = re.compile(
     rf"(?:not(?: (?:meant|intended))?|(?:do not|don['’]t|never) {_USE})"
-    r" (?:(?P<subject>for|on)|when|if):? (?P<rest>.+)",
+    r" (?:for|on|when|if):? (?P<rest>.+)",
     re.IGNORECASE,
 )
+_ELSEWHERE = re.compile(r"(?i)(?:for|if|to) (?P<rest>.+?),? (?:see|use|try) (?:the )?\S+(?: skill)?(?: instead)?\W*$")
+_REFERRAL = re.compile(r"(?i)(?: \(|[;,]? [-–—] |[;,:] )(?:use|see|that is|that's|for that|try)\b.*")
 _END = re.compile(
     r"(?:afterwards?|after (?:this|that|it has run|it runs|running it)|once (?:it has run|it is done|done)"
-    r"|(?:by|at|in) the end),? (?P<rest>(?:the|you|they|users?)\b.+)",
+    r"|(?:by|at|in) the end),? (?:the (?:user|person|customer)|they|you|users?) (?P<rest>(?:can|will|should) .+)",
     re.IGNORECASE,
 )
+_JOINTS = (r" [-–—] |—|: |; ", r",? (?:including|such as|so that|while|which|based on) ", r", ", r" ")
+_DANGLING = re.compile(r"(?:[ ,;:]+(?:and|or|the|an?|of|to|for|with|in|on|that|from|by)\b)*[ ,;:]*$")
 
 
 @dataclass(frozen=True)
 class Description:
+    """Each part is the author's own words."""
+
     does: str = ""
     """The first sentence that says what the skill does."""
     when: str = ""
-    """A clause: what follows "Use when"."""
+    """What follows "Use when"."""
     not_for: str = ""
-    """A noun phrase: what follows "Not for"."""
-    not_when: str = ""
+    """What follows "Not for" or "Do not use when", without the skill that it refers to instead."""
     end: str = ""
+    """What follows "Afterwards the person"."""
     affirmed: str = ""
     """All but what the skill is not for and its end, which would attract the wrong messages."""
 
     @classmethod
     def of(cls, text: str) -> Self:
         parts: dict[str, str] = {}
-        affirmed = []
+        affirmed: list[str] = []
         plain = " ".join(re.sub(r"\*\*|`|^\s*[-*#]+ ", "", text[:_MAX_CHARACTERS], flags=re.MULTILINE).split())
         for sentence in _SENTENCE_END.split(plain):
             if found := _UNLESS.match(sentence):
-                part = "not_for" if found["subject"] else "not_when"
+                parts.setdefault("not_for", _REFERRAL.sub("", found["rest"]))
             elif found := _END.match(sentence):
-                part = "end"
-            else:
+                parts.setdefault("end", found["rest"])
+            elif not (affirmed and _ELSEWHERE.match(sentence)):
                 found = _WHEN.match(sentence)
-                part = "when" if found else "does"
+                parts.setdefault("when" if found else "does", found["rest"] if found else sentence)
                 affirmed.append(sentence)
-            parts.setdefault(part, (found["rest"] if found else sentence).rstrip(".!?;:, "))
-        return cls(**parts, affirmed=" ".join(affirmed))
+        return cls(**{part: words.rstrip(".!?;:, ") for part, words in parts.items()}, affirmed=" ".join(affirmed))
+
+    @property
+    def summary(self) -> str:
+        """The first thing that the description says, cut short if need be."""
+        first = _SENTENCE_END.split(self.affirmed, maxsplit=1)[0]
+        return shortened(f"when {self.when}" if _WHEN.match(first) else first.rstrip(".!?;:, "))
+
+
+def shortened(text: str) -> str:
+    """Cut at the last joint that leaves it whole. A cut within a list or a phrase is marked."""
+    text = text if len(text) <= _LONGEST else re.sub(r" \([^()]*\)", "", text)
+    for level, joint in enumerate(_JOINTS if len(text) > _LONGEST else ()):
+        heads = [text[: found.start()] for found in re.finditer(joint, text[:_LONGEST])]
+        if whole := [
+            it for it in heads if len(it) >= _SHORTEST and it.count("(") == it.count(")") and it.count('"') % 2 == 0
+        ]:
+            return _DANGLING.sub("", whole[-1]) + ("…" if level > 1 else "")
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

@@ -15,20 +15,19 @@ from unstuck.contract.values.rounds import MAX_LINES, Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
 from unstuck.text.wording import Wording
+from unstuck_probe.drawer.denial import denies
 from unstuck_probe.drawer.derived import LineText, line_texts
 from unstuck_probe.drawer.index import SkillIndex
-from unstuck_probe.drawer.symptoms import Finding, Findings, SymptomFinder
+from unstuck_probe.drawer.selection import Calibration, Said, Selector, Symptom
+from unstuck_probe.drawer.symptoms import SymptomFinder, TurnPassages
 from unstuck_probe.drawer.vector_cache import VectorCache
 
 _KEPT_VERSIONS = 4
 _LOOK_BACK = 200
 _OWN_TURNS, _OTHER_TURNS = 8, 12
-_MAX_GROUNDS = 3
+_MAX_GROUNDS = 2
 _SHORTLIST_PASSAGES = 8
-_NEW_SYMPTOM = 0.26
-"""What the latest turn must score, to add a line beside well supported ones."""
-
-_TurnFindings = Sequence[tuple[Turn, Findings]]
+_CALIBRATED = Calibration()
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ class _Version:
 class Drawer:
     """Synchronous, and safe to call from several threads."""
 
-    def __init__(self, wording: Wording, *, cache: Path | None = None) -> None:
-        self._wording = wording
+    def __init__(self, wording: Wording, *, cache: Path | None = None, calibration: Calibration = _CALIBRATED) -> None:
+        self._wording, self.calibration = wording, calibration
         self._cache = VectorCache(cache)
         self._versions = LRUCache[str, _Version](_KEPT_VERSIONS)
         self._lock = threading.Lock()
@@ -61,22 +60,19 @@ class Drawer:
 
     def draw(self, judge_input: JudgeInput) -> Drawing:
         prepared = self._prepared(judge_input.catalog)
-        lines = []
-        for skill, grounds in islice(_supported(judge_input, prepared.finder).items(), MAX_LINES):
-            text = prepared.texts[skill]
-            lines.append(
-                DraftLine(
-                    situation=text.situation, grounds=grounds, rules_out=text.rules_out, skill=skill, end=text.end
-                )
-            )
-        return Drawing(lines=tuple(lines))
+        selector = Selector(prepared.finder.match, prepared.index.skills, self.calibration)
+        for turns in turns_to_read(judge_input):
+            if (drawing := _drawn(judge_input, _read(judge_input, turns, prepared.finder), selector, prepared)).lines:
+                return drawing
+        return Drawing()
 
     def shortlist(self, judge_input: JudgeInput, limit: int) -> list[SkillEntry]:
         """The skills for another judge to choose from: those that would be drawn, then the nearest others."""
         prepared = self._prepared(judge_input.catalog)
-        read = [one for turns in _windows(judge_input) for one in _read(judge_input, turns, prepared.finder)]
-        said = [passage for _, findings in read for passage in findings.said][:_SHORTLIST_PASSAGES]
-        names = dict.fromkeys([*_supported(judge_input, prepared.finder), *prepared.index.nearest(said, limit)])
+        read = [one for turns in turns_to_read(judge_input) for one in _read(judge_input, turns, prepared.finder)]
+        said = [it.quote for _, found in read for it in (*found.spoken, *found.logged)][:_SHORTLIST_PASSAGES]
+        drawn = [line.skill for line in self.draw(judge_input).lines if line.skill]
+        names = dict.fromkeys([*drawn, *prepared.index.nearest(said, limit)])
         return [judge_input.catalog.candidates[name] for name in islice(names, limit)]
 
     def confusable(self, catalog: Catalog) -> list[tuple[str, str]]:
@@ -90,19 +86,12 @@ class Drawer:
             if version.prepared is None:
                 index = SkillIndex(catalog, self._cache)
                 texts = line_texts(catalog.candidates.values(), self._wording)
-                version.prepared = _Prepared(index, SymptomFinder(index), texts)
+                finder = SymptomFinder(index, lambda clause, skill: denies(clause, texts[skill].situation, skill))
+                version.prepared = _Prepared(index, finder, texts)
             return version.prepared
 
 
-def _supported(judge_input: JudgeInput, finder: SymptomFinder) -> dict[str, tuple[Ground, ...]]:
-    """Each supported skill with its grounds, in the order in which they get a line."""
-    for turns in _windows(judge_input):
-        if supported := _ranked(judge_input, _read(judge_input, turns, finder)):
-            return supported
-    return {}
-
-
-def _windows(judge_input: JudgeInput) -> Iterator[list[Turn]]:
+def turns_to_read(judge_input: JudgeInput) -> Iterator[list[Turn]]:
     """The turns to read, newest first: those since the last recognition, and then those before it."""
     if not judge_input.catalog.candidates:
         return
@@ -110,6 +99,8 @@ def _windows(judge_input: JudgeInput) -> Iterator[list[Turn]]:
         (judge_input.since, len(judge_input.turns)),
         (0, min(judge_input.since, len(judge_input.turns))),
     ):
+        if stop <= judge_input.since and judge_input.only_since:
+            return
         recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - _LOOK_BACK), stop)))
         usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in judge_input.about_lines]
         own = [turn for turn in usable if turn.origin is Origin.PERSON][:_OWN_TURNS]
@@ -117,43 +108,45 @@ def _windows(judge_input: JudgeInput) -> Iterator[list[Turn]]:
         yield sorted(own + others, key=lambda turn: -turn.turn)
 
 
-def _read(judge_input: JudgeInput, turns: Sequence[Turn], finder: SymptomFinder) -> _TurnFindings:
+def _read(judge_input: JudgeInput, turns: Sequence[Turn], finder: SymptomFinder) -> list[tuple[Turn, TurnPassages]]:
     return [(turn, finder.find(own_words(turn, judge_input.turns), turn.kind is Kind.EVIDENCE)) for turn in turns]
 
 
-def _ranked(judge_input: JudgeInput, read: _TurnFindings) -> dict[str, tuple[Ground, ...]]:
-    """New symptoms come first, then older ones, then lines already shown, then rivals."""
+def _drawn(
+    judge_input: JudgeInput, read: Sequence[tuple[Turn, TurnPassages]], selector: Selector, prepared: _Prepared
+) -> Drawing:
+    """Each symptom's best reading comes first, the newest symptom's before an older one's, and then their rivals."""
+    ruled_out = dict.fromkeys(judge_input.tried, len(judge_input.turns))
+    together, apart = list[Said](), list[Said]()
+    for turn, found in reversed(read):
+        own = turn.origin is Origin.PERSON
+        (together if own else apart).extend(Said(turn.turn, passage) for passage in found.spoken)
+        apart.extend(Said(turn.turn, passage) for passage in found.logged)
+        plain = [it for it in found.denials if own and selector.is_firm(it.score)]
+        # A skill that the same turn gives better ground for is not denied by it.
+        for denial in plain:
+            if all(it.match.scores.get(denial.best, 0) < denial.score for it in found.spoken):
+                ruled_out.setdefault(denial.best, turn.turn)
+    for aside in judge_input.set_aside:
+        ruled_out[aside.skill or ""] = max(aside.turn, ruled_out.get(aside.skill or "", -1))
 
-    def stands(skill: str, turn: int) -> bool:
-        set_aside = any(aside.skill == skill and turn <= aside.turn for aside in judge_input.set_aside)
-        denials = (found for later, found in read if later.turn > turn and later.origin is Origin.PERSON)
-        return not set_aside and not any(found.denies(skill) for found in denials)
+    symptoms = sorted(selector.symptoms(together, apart), key=lambda it: -it.said[-1].turn)
+    ranked = [(at > 0, it, skill) for it in symptoms for at, skill in enumerate(selector.readings(it))]
+    lines: dict[str, DraftLine] = {}
+    for _, symptom, skill in sorted(ranked, key=lambda each: each[0]):
+        if skill not in lines and (grounds := _grounds(symptom, skill, ruled_out.get(skill))):
+            lines[skill] = DraftLine(**vars(prepared.texts[skill]), grounds=grounds, skill=skill)
+    return Drawing(
+        lines=tuple(lines.values())[:MAX_LINES], weak=not any(selector.is_firm(it.support) for it in symptoms)
+    )
 
-    found = [(turn, one) for turn, findings in read for one in findings.supported]
-    if any(one.firm for _, one in found):
-        found = [
-            (turn, one) for turn, one in found if one.firm or (turn in judge_input.latest and one.score >= _NEW_SYMPTOM)
-        ]
-    found = [(turn, one) for turn, one in found if stands(one.skill, turn.turn)]
 
-    shown: dict[str, list[Ground]] = {}
-    for line in judge_input.round.lines if judge_input.round else ():
-        if line.skill is not None and line.skill in judge_input.catalog.candidates:
-            shown[line.skill] = [ground for ground in line.grounds if stands(line.skill, ground.turn)]
-    shown = {skill: grounds for skill, grounds in shown.items() if grounds}
-
-    def precedence(item: tuple[Turn, Finding]) -> tuple[bool, bool, bool]:
-        turn, finding = item
-        new = judge_input.round is None or turn.turn > judge_input.round.turn
-        return not new, turn.origin is not Origin.PERSON, finding.skill not in shown
-
-    found.sort(key=precedence)
-    order = [*(one.skill for _, one in found if one.leads), *shown, *(one.skill for _, one in found)]
-    ranked = {}
-    for skill in dict.fromkeys(order):
-        own = [(turn, one) for turn, one in found if one.skill == skill]
-        leading = [(turn, one) for turn, one in own if one.leads] or own
-        grounds = [Ground(turn=turn.turn, quote=quote) for turn, one in leading for quote in one.quotes]
-        distinct = {ground.quote: ground for ground in (*grounds, *shown.get(skill, ()))}
-        ranked[skill] = tuple(sorted(islice(distinct.values(), _MAX_GROUNDS), key=lambda ground: ground.turn))
-    return ranked
+def _grounds(symptom: Symptom, skill: str, ruled_out_at: int | None) -> tuple[Ground, ...]:
+    """The passages that support it best. A skill that was ruled out returns only on later words that point at it."""
+    said = list(symptom.said)
+    if ruled_out_at is not None:
+        said = [it for it in said if it.turn > ruled_out_at and it.passage.match.best == skill]
+    support = {it: it.passage.match.scores.get(skill, 0) for it in said}
+    best = sorted(said, key=support.__getitem__, reverse=True)[:_MAX_GROUNDS]
+    kept = [it for it in said if it in best and (it is best[0] or support[it] >= support[best[0]] / 2)]
+    return tuple(Ground(turn=it.turn, quote=it.passage.quote) for it in kept)

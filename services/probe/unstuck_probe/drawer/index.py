@@ -20,7 +20,7 @@ _POOL = 16
 _MEANING, _NEAREST, _COVERED, _COVERING, _SPELLING = 0.41, 0.1, 0.26, 0.08, 0.15
 """The weights of a score: the cosines to the mean of a skill's texts and to the nearest one, how much of the passage
 the skill's tokens cover, how much of one of its texts the passage covers, and shared runs of letters."""
-_HANDICAP = 0.04
+_HANDICAP = 0.05
 """More texts give chance more to match. This keeps skills with examples from crowding out those without."""
 _MAX_EXAMPLES = 32
 _NAME_UNTIL = 3
@@ -62,7 +62,7 @@ class SkillIndex:
         self.skills = catalog.candidates
         self._names = list(self.skills)
         self._encoder = shared_encoder()
-        texts = [_texts(skill) for skill in self.skills.values()]
+        texts = [texts_of(skill) for skill in self.skills.values()]
         packed = cache.encodings([*english.UNEASE, *english.COURTESY, *(text for own in texts for text in own)])
         self._texts = [[packed[text] for text in own] for own in texts]
         centres = [np.mean([text.vector for text in own], axis=0) for own in self._texts]
@@ -150,7 +150,7 @@ class SkillIndex:
         return np.array([weights[self._grams[row]].sum() / self._gram_norms[row] for row in pool], dtype=np.float32)
 
 
-def _texts(skill: SkillEntry) -> list[str]:
+def texts_of(skill: SkillEntry) -> list[str]:
     description = Description.of(skill.description)
     title = re.sub(r"[-_:/]+", " ", skill.name)
     texts = [f"{title}: {description.affirmed}", description.when or description.affirmed, skill.situation]

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from unstuck_probe.encoder import MODEL, WIDTH, Encoding, Vectors, shared_encoder
+from unstuck_probe.encoder import WIDTH, Encoding, TextEncoder, Vectors, shared_encoder
 
 _TOKEN = np.dtype([("id", "<u2"), ("signs", "u1", WIDTH // 8)])
 _BATCH = 256
@@ -44,7 +44,8 @@ class Packed:
 
 
 class VectorCache:
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, encoder: Callable[[], TextEncoder] = shared_encoder) -> None:
+        self._encoder = encoder
         self._path = (folder or user_cache_path("unstuck")) / "skill-vectors-1.sqlite"
 
     def encodings(self, texts: Iterable[str]) -> dict[str, Packed]:
@@ -53,13 +54,13 @@ class VectorCache:
         for start in range(0, len(distinct), _BATCH):
             batch = distinct[start : start + _BATCH]
             found |= self._load(batch)
-            if fresh := {text: Packed.of(shared_encoder().read(text)) for text in batch if text not in found}:
+            if fresh := {text: Packed.of(self._encoder().read(text)) for text in batch if text not in found}:
                 self._save(fresh)
                 found |= fresh
         return found
 
     def _load(self, texts: Sequence[str]) -> dict[str, Packed]:
-        keys, rows = {_key(text): text for text in texts}, []
+        keys, rows = {self._key(text): text for text in texts}, []
         with self._tolerating(), closing(self._connect()) as database:
             query = f"SELECT key, data, checksum FROM encodings WHERE key IN ({','.join('?' * len(keys))})"
             rows = database.execute(query, list(keys)).fetchall()
@@ -70,7 +71,7 @@ class VectorCache:
         }
 
     def _save(self, fresh: Mapping[str, Packed]) -> None:
-        rows = [(_key(text), packed.data, zlib.crc32(packed.data)) for text, packed in fresh.items()]
+        rows = [(self._key(text), packed.data, zlib.crc32(packed.data)) for text, packed in fresh.items()]
         with self._tolerating(), closing(self._connect()) as database, database:
             database.executemany("INSERT OR REPLACE INTO encodings VALUES (?, ?, ?)", rows)
 
@@ -95,6 +96,5 @@ class VectorCache:
                 with suppress(OSError):
                     self._path.unlink()
 
-
-def _key(text: str) -> bytes:
-    return hashlib.sha256(f"{MODEL}\n{text}".encode(errors="replace")).digest()
+    def _key(self, text: str) -> bytes:
+        return hashlib.sha256(f"{self._encoder().identity}\n{text}".encode(errors="replace")).digest()

@@ -1,4 +1,4 @@
-"""What a model is shown of a scene. Every part has a budget in characters, so no prompt grows with anything."""
+"""What a model is shown of a conversation. Every part has a budget in characters, so no prompt grows with anything."""
 
 from collections.abc import Iterable, Sequence
 
@@ -32,14 +32,16 @@ def for_reading(judge_input: JudgeInput) -> dict[str, object]:
         "offered_read": judge_input.round.offered_read and cut(judge_input.round.offered_read, _FIELD),
     }
     latest = list(_latest(judge_input).values())
-    return {"earlier": [cut(turn.text, _FIELD) for turn in reversed(own)], "round": shown, "latest": latest}
+    asked = {"offer": judge_input.offered, "asked_by_skill": judge_input.asking and judge_input.asking.author}
+    earlier = [cut(turn.text, _FIELD) for turn in reversed(own)]
+    return {"earlier": earlier, "round": shown, **{key: it for key, it in asked.items() if it}, "latest": latest}
 
 
 def for_drawing(judge_input: JudgeInput, skills: Iterable[SkillEntry]) -> dict[str, object]:
     lines = judge_input.round.lines if judge_input.round else ()
     texts = _cited(lines) | _earlier(judge_input, lines) | _latest(judge_input)
     return {
-        "skills": _skills(skills),
+        "skills": _skills(skill for skill in skills if skill.name not in judge_input.tried),
         "turns": [_turn(judge_input.turns[number], text) for number, text in sorted(texts.items())],
         "shown": [{"situation": cut(line.situation, _FIELD), "skill": line.skill} for line in lines],
         "set_aside": [
@@ -113,5 +115,5 @@ def _earlier(judge_input: JudgeInput, lines: Sequence[Line]) -> dict[int, str]:
 def _before_latest(judge_input: JudgeInput) -> list[Turn]:
     """Newest first. Evidence that the latest turns brought is among them."""
     latest = {turn.turn for turn in judge_input.latest}
-    recent = reversed(judge_input.turns[-_LOOK_BACK:])
+    recent = reversed(judge_input.turns[judge_input.since if judge_input.only_since else 0 :][-_LOOK_BACK:])
     return [turn for turn in recent if turn.origin.may_ground and turn.turn not in latest]

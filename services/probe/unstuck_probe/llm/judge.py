@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Drawing, Judgment, Shown, TurnReading
 from unstuck.contract.values.skills import Catalog
@@ -58,7 +59,19 @@ class ModelJudge:
             return reading.model_copy(update={"unsettled": True}), judgment
         if isinstance(reading.answer, Shown) and self._model.settings.second_opinion:
             return await asyncio.to_thread(self._seconded, reading, reading.answer, judge_input), judgment
-        return reading, judgment
+        return await asyncio.to_thread(self._guarded, reading, judge_input), judgment
+
+    def _guarded(self, reading: TurnReading, judge_input: JudgeInput) -> TurnReading:
+        """A yes to the desk's offer and a request for a person run a skill too, so the local reader checks them."""
+        runs = reading.intent is Intent.PERSON or (reading.intent is Intent.YES and judge_input.offered)
+        if not (runs and self._model.settings.second_opinion and self._local.understands(judge_input)):
+            return reading
+        local = self._local.reader.read(judge_input)
+        if local.intent in (Intent.PERSON, Intent.YES, Intent.MAYBE):
+            return reading
+        if reading.intent is Intent.YES:
+            return reading.model_copy(update={"intent": Intent.MAYBE})
+        return reading if local.intent in (Intent.REQUEST, Intent.SMALL_TALK, Intent.NOT_HELPED) else local
 
     def _seconded(self, reading: TurnReading, take: Shown, judge_input: JudgeInput) -> TurnReading:
         """Where the local reader knows the language, a skill runs at once only if it sees a lean to the same line."""
@@ -67,6 +80,7 @@ class ModelJudge:
         local = self._local.reader.read(judge_input)
         consent = {
             "declines": reading.declines or local.declines_a_run,
+            "self_harm": reading.self_harm or local.self_harm,
             "lifts_decline": reading.lifts_decline and local.lifts_decline,
         }
         if isinstance(local.answer, Shown) and local.answer.line == take.line:

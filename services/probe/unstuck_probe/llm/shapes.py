@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from unstuck.contract.rules.checks import check
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import (
     Answer,
@@ -23,7 +24,19 @@ from unstuck.llm.faults import BadReply
 
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”„', "–—-") for mark in marks}
 _ANSWERS = ("takes_line", "leans_to_line", "own_words", "none_fits")
-_OUTSIDE = ("unease", "asks_for_probe", "stops", "unrelated")
+_INTENTS = {
+    "request": Intent.REQUEST,
+    "greeting": Intent.GREETING,
+    "asks_abilities": Intent.ABILITIES,
+    "thanks": Intent.THANKS,
+    "asks_for_person": Intent.PERSON,
+    "helped": Intent.HELPED,
+    "did_not_help": Intent.NOT_HELPED,
+    "accepts_offer": Intent.YES,
+    "refuses_offer": Intent.NO,
+    "unrelated": Intent.SMALL_TALK,
+}
+_OUTSIDE = ("unease", "asks_for_probe", "stops", *_INTENTS)
 _LONGEST_SENTENCE = 400
 
 
@@ -46,6 +59,15 @@ class ReadingReply(BaseModel):
         "unease",
         "asks_for_probe",
         "stops",
+        "request",
+        "greeting",
+        "asks_abilities",
+        "thanks",
+        "asks_for_person",
+        "helped",
+        "did_not_help",
+        "accepts_offer",
+        "refuses_offer",
         "unrelated",
     ]
     line: int | None = None
@@ -58,6 +80,9 @@ class ReadingReply(BaseModel):
     points_at: list[str] = []
     admits_read: bool = False
     changed: bool = False
+    wants_several: bool = False
+    changes_subject: bool = False
+    self_harm: bool = False
 
     def reading(self, judge_input: JudgeInput) -> TurnReading:
         texts, act, against = [turn.text for turn in judge_input.latest], self.act, self.objection
@@ -83,6 +108,10 @@ class ReadingReply(BaseModel):
             changed=self.changed,
             declines=self.declines_run,
             lifts_decline=self.asks_to_run,
+            wants_several=self.wants_several,
+            changes_subject=self.changes_subject,
+            intent=_INTENTS.get(act),
+            self_harm=self.self_harm,
         )
 
     def _answer(self, texts: list[str], lines: int) -> Answer:
@@ -135,7 +164,7 @@ class DrawingReply(BaseModel):
         )
         kept, dropped = check(drawing, judge_input)
         # Showing nothing would tell the person that nothing fits, when it is the judge that failed.
-        if not kept and (faults := sorted({each.reason for each in dropped} - {"set_aside"})):
+        if not kept and (faults := sorted({each.reason for each in dropped} - {"set_aside", "tried", "other_matter"})):
             raise BadReply(f"every line fails a check ({', '.join(faults).replace('_', ' ')})")
         return drawing
 

@@ -33,6 +33,10 @@ class Act(StrEnum):
     NOHELP = auto()
 
 
+LEANING = (Act.TAKE, Act.RESTATE, Act.LEAN)
+TROUBLE = (Act.DETAIL, Act.RESTATE, Act.REWORD)
+
+
 class Flag(StrEnum):
     """What it also does."""
 
@@ -43,6 +47,8 @@ class Flag(StrEnum):
     BACK = auto()
     CHANGED = auto()
     FORBID = auto()
+    ABILITIES = auto()
+    HARM = auto()
 
 
 class LineMark(StrEnum):

@@ -16,9 +16,10 @@ from tokenizers import Tokenizer
 from unstuck_probe.onnx_models import HubModel, single_threaded
 from unstuck_probe.reader.hints import hints
 from unstuck_probe.reader.labels import ACTS, FLAGS, MARKS, QUOTED, Act, Flag, LineMark
+from unstuck_probe.reader.thresholds import LIKELY
 from unstuck_probe.reader.tokens import LineInput, tokenize
 
-BASE = HubModel("cross-encoder/nli-deberta-v3-xsmall")
+BASE = HubModel("cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24")
 EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 WEIGHTS = Path(__file__).with_name("weights")
 _LARGEST_WEIGHT = 63
@@ -36,6 +37,19 @@ class Prediction:
     marks: list[dict[LineMark, float]]
     quoted: dict[int, float]
     whole: bool
+
+    def chance(self, *acts: Act) -> float:
+        return sum(self.acts[act] for act in acts)
+
+    def likely(self, *acts: Act) -> bool:
+        return self.chance(*acts) >= LIKELY
+
+    def marked(self, mark: LineMark) -> tuple[int, ...]:
+        return tuple(at for at, marks in enumerate(self.marks) if marks[mark] >= LIKELY)
+
+    @property
+    def names_a_line(self) -> bool:
+        return len(self.marked(LineMark.UNMENTIONED)) < len(self.marks)
 
 
 class Network:

@@ -55,6 +55,28 @@ def means_the_other(text: str) -> bool:
     return bool(re.search(r"\bthe other\b(?: one| option|\W*$)", _tidy(text)))
 
 
+def means_several(text: str) -> bool:
+    return bool(re.search(r"\b(?:all|both|every\w*|each|and|plus)\b|[&+]", _tidy(text)))
+
+
+def opens_with_no(text: str) -> bool:
+    return bool(re.match(r"(?:(?:actually|oh|hmm+|um+|wait|sorry)\W+)*(?:no|nope|nah)\s*[,.!;:-]", _tidy(text)))
+
+
+def after_withdrawal(text: str, *, from_one_line: bool) -> str:
+    """What follows "never mind" or the like. Where one line was put to them, "actually no" withdraws it too."""
+    dropping = r"never ?mind(?: that)?|nvm|(?:forget|scratch|scrap|cancel|ignore|leave)(?: about)? (?:it|that|this)"
+    dropping += r"|(?:actually|wait|sorry),? no|no,? (?:wait|actually|sorry)" if from_one_line else ""
+    found = re.match(rf"(?:(?:actually|oh|ok|no|wait|sorry)\W+)*(?:{dropping})(?: for now)?\W+(.*)", _tidy(text))
+    return found[1] if found else ""
+
+
+def gist(situation: str) -> str:
+    """A line that quotes its skill's description, without the frame around the quotation."""
+    found = re.fullmatch(r"[^“”]*: “(.+)”\.", situation)
+    return f"{found[1]}." if found else situation
+
+
 def _index(word: str, count: int) -> int:
     if word[0].isdigit():
         return int(word.rstrip("stndrh")) - 1

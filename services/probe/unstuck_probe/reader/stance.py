@@ -7,7 +7,7 @@ from unstuck.contract.values.rounds import Line
 from unstuck_probe.reader.labels import Act, Flag, LineMark
 from unstuck_probe.reader.message import Word, WrittenText
 from unstuck_probe.reader.network import Network, Prediction
-from unstuck_probe.reader.plain import bare_position, plain_act
+from unstuck_probe.reader.plain import bare_position, gist, plain_act
 from unstuck_probe.reader.tokens import LineInput
 
 _SECOND_THOUGHTS = (Act.WAIT, Act.DENY, Act.NONE, Act.STOP, Act.SOLVED, Act.ASK, Act.LEAN)
@@ -18,7 +18,7 @@ def with_postscript(network: Network, message: WrittenText) -> WrittenText:
     if not message.signature:
         return message
     said = network.predict(texts(message.signature), [LineInput(0, 1, "")])
-    if sum(said.acts[act] for act in _SECOND_THOUGHTS) + said.flags[Flag.DECLINE] < 0.3:
+    if said.chance(*_SECOND_THOUGHTS) + said.flags[Flag.DECLINE] < 0.3:
         return message
     return replace(message, words=message.words + message.signature, signature=())
 
@@ -36,7 +36,7 @@ def predict(network: Network, message: WrittenText, lines: Sequence[Line]) -> Pr
 
 def meets_rules_out(network: Network, message: WrittenText, lines: Sequence[Line], taken: int) -> Prediction:
     """A second look, at the taken line alone and with its condition, which would slow every first look."""
-    line = LineInput(taken, len(lines), lines[taken].situation, rules_out=lines[taken].rules_out)
+    line = LineInput(taken, len(lines), gist(lines[taken].situation), rules_out=lines[taken].rules_out)
     return network.predict(texts(message.words), [line])
 
 
@@ -48,7 +48,7 @@ def _inputs(lines: Sequence[Line]) -> list[LineInput]:
     """A ground that several lines share tells them apart no better, so it is left out."""
     quotes = [ground.quote for line in lines for ground in line.grounds]
     own = [next((it.quote for it in line.grounds if quotes.count(it.quote) == 1), "") for line in lines]
-    return [LineInput(at, len(lines), line.situation, line.skill or "", own[at]) for at, line in enumerate(lines)]
+    return [LineInput(at, len(lines), gist(line.situation), line.skill or "", own[at]) for at, line in enumerate(lines)]
 
 
 def _certain(act: Act, count: int, chosen: int | None = None) -> Prediction:

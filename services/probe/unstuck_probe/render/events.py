@@ -40,7 +40,11 @@ def after_reading(
         case Recognize(recognition=found):
             run = state.participant(read.person).run
             assert run, "only a run is closed"
-            trace = {"turn": len(state.turns), "recognition": found, "text": renderer.trace(step)}
+            trace = {
+                "turn": len(state.turns),
+                "recognition": found,
+                "text": renderer.trace(step, brief=run.memory.opened.brief),
+            }
             events.append(SituationRecognized.model_validate(to | trace))
             if found.skill and found.run is None:
                 notice = {"turn": len(state.turns) + 1, "skill": found.skill, "text": renderer.withdrawn(found.skill)}
@@ -58,7 +62,7 @@ def drawn_round(
     state: State,
     read: TurnRead,
     judge_input: JudgeInput,
-    drawn: tuple[Drawing, Judgment],
+    drawn: tuple[Drawing, Judgment | None],
     renderer: RoundRenderer,
     shuffle: Callable[[list[int]], None],
 ) -> RoundShown:
@@ -113,9 +117,9 @@ def kept_round(
     read: TurnRead,
     judge_input: JudgeInput,
     renderer: RoundRenderer,
-    answered: tuple[str, Judgment] | None = None,
+    answered: tuple[str | None, Judgment | None] = (None, None),
 ) -> RoundShown:
-    answer, judgment = answered or (None, None)
+    answer, judgment = answered
     step, run = read.step, state.participant(read.person).run
     assert run and isinstance(step, Keep), "only a run's lines are kept"
     objected = [Raised(line=step.line, kind=it.kind, text=renderer.objection(it))] if (it := step.objection) else []
@@ -123,7 +127,7 @@ def kept_round(
     shown = run.round.model_copy(
         update={
             "turn": len(state.turns),
-            "owed": renderer.owed(step, run.round.lines),
+            "owed": renderer.owed(step, run.round.lines, several=read.reading.wants_several),
             "offered_read": renderer.offer(offer),
             "dissent": (*run.round.dissent, *(each.text for each in objected)),
         }
@@ -155,17 +159,17 @@ def _framed(
     now, step = cycle(exchanges, state.turns), read.step
     framing = frame(now, exchanges, judge_input, renderer.say)
     shown = event.round.model_copy(update={"would_help": framing.would_help})
-    preface = _preface(state, read, judge_input, renderer, event.judgment, answer)
+    before = preface(state, read, judge_input, renderer, event.judgment, answer)
     if isinstance(step, Keep) and step.why is Why.OWED:
-        text = renderer.question(step, shown, judge_input, [framing.opening, *preface])
+        text = renderer.question(step, shown, judge_input, [framing.opening, *before])
+    elif isinstance(step, Keep) and shown.lines:
+        text = renderer.kept(shown, judge_input, [framing.opening, *before], several=read.reading.wants_several)
     else:
-        text = renderer.round(
-            shown, judge_input, framing.opening, event.raised, kept=isinstance(step, Keep), preface=preface
-        )
+        text = renderer.round(shown, judge_input, framing.opening, event.raised, before)
     return event.model_copy(update={"round": shown, "text": text, "behaviour": now.behaviour.name.value})
 
 
-def _preface(
+def preface(
     state: State,
     read: TurnRead,
     judge_input: JudgeInput,

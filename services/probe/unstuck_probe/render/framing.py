@@ -1,5 +1,6 @@
 """A behaviour in words: how a round opens, and what it asks for. The lines are already fixed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from unstuck.text.markdown import inline
 from unstuck.text.wording import Wording
 
 _ANGLES = 11
-"""How many stock questions there are. It is prime, so a behaviour that recurs does not recur with one question."""
+"""How many questions there are for a round with no lines."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,17 +25,20 @@ class Framing:
 
 
 def frame(now: Cycle, exchanges: Sequence[Exchange], judge_input: JudgeInput, say: Wording) -> Framing:
-    """Frames the round of the last exchange. An objection already quotes the person, so they are not quoted twice."""
+    """Frames the round of the last exchange."""
     *earlier, latest = exchanges
     assert isinstance(latest.outcome, RoundShown)
     step, shown, framing = latest.read.step, latest.outcome.round, say(f"behaviour.{now.behaviour.name}")
+    opening = f"{_heard(now, judge_input, say)} {framing}".strip() if earlier else framing
     if isinstance(step, Keep) and step.why is Why.OWED:
-        return Framing(framing if step.objection else f"{_heard(now, judge_input, say)} {framing}", None)
+        # An objection quotes the person already, so they are not quoted twice.
+        return Framing(framing if step.objection else opening, None)
     asked = [each.outcome.round.would_help for each in earlier if isinstance(each.outcome, RoundShown)]
-    apart = None if INVENTORY[now.behaviour.name].new_angle else _apart(shown.lines, latest.outcome, judge_input, say)
-    angles = sorted((say(f"angle.{number}") for number in range(_ANGLES)), key=lambda it: _last(asked, it))
-    question = next((each for each in (shown.would_help, apart) if each and each not in asked), angles[0])
-    return Framing(f"{_heard(now, judge_input, say)} {framing}" if earlier else framing, question)
+    if shown.lines:
+        questions = [] if INVENTORY[now.behaviour.name].new_angle else _checks(latest.outcome, judge_input, say)
+    else:
+        questions = [say(f"angle.{number}") for number in range(_ANGLES)]
+    return Framing(opening, next((it for it in (shown.would_help, *questions) if it and it not in asked), None))
 
 
 def _heard(now: Cycle, judge_input: JudgeInput, say: Wording) -> str:
@@ -48,23 +52,22 @@ def _heard(now: Cycle, judge_input: JudgeInput, say: Wording) -> str:
     )
 
 
-def _apart(lines: Sequence[Line], shown: RoundShown, judge_input: JudgeInput, say: Wording) -> str | None:
-    """Checks that would each rule a line out, for the lines that the words so far do least to separate.
+def _checks(shown: RoundShown, judge_input: JudgeInput, say: Wording) -> list[str]:
+    """Questions that would each rule out one of the lines that rest on the same words, the most telling first.
 
-    It is never put for one line, where a yes to the check could be mistaken for a take.
+    Lines on different words are different problems, and there is nothing to tell apart. The check that shares least
+    with the other lines is the one whose answer leaves them standing.
     """
-    local = shown.judgment is None or shown.judgment.judge == "local"
-    skills = judge_input.catalog.by_name
-    # A condition that was derived from a description only repeats the line.
-    checkable = [it for it in lines if not local or (it.skill in skills and skills[it.skill or ""].rules_out)]
+    lines, skills = shown.round.lines, judge_input.catalog.by_name
     quotes = [each.quote for line in lines for each in line.grounds]
-    entangled = [line for line in checkable if any(quotes.count(each.quote) > 1 for each in line.grounds)]
-    checks = [
-        say("angle.check", condition=it.rules_out.rstrip("."))
-        for it in (entangled if len(entangled) > 1 else checkable)
-    ]
-    return say("angle.apart", checks=say("angle.between").join(checks)) if len(lines) > 1 and checks else None
+    rivals = [line for line in lines if any(quotes.count(each.quote) > 1 for each in line.grounds)]
+    by_model = shown.judgment is not None and shown.judgment.judge != "local"
+    # A condition that was quoted from a description is no check that a person can make.
+    checkable = [it for it in rivals if by_model or (it.skill in skills and skills[it.skill or ""].rules_out)]
 
+    def overlap(line: Line) -> int:
+        others = " ".join(f"{it.situation} {it.rules_out}" for it in rivals if it is not line).casefold()
+        return sum(word in others for word in re.findall(r"\w{4,}", line.rules_out.casefold()))
 
-def _last(asked: Sequence[str | None], question: str) -> int:
-    return max((at for at, each in enumerate(asked) if each == question), default=-1)
+    conditions = (say("angle.check", condition=it.rules_out.rstrip(".")) for it in sorted(checkable, key=overlap))
+    return [say("angle.apart", checks=condition) for condition in conditions if condition]

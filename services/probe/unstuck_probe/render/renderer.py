@@ -20,22 +20,16 @@ class RoundRenderer:
         self.say = wording
 
     def round(
-        self,
-        shown: Round,
-        judge_input: JudgeInput,
-        framing: str,
-        raised: Sequence[Raised],
-        *,
-        kept: bool,
-        preface: Sequence[str],
+        self, shown: Round, judge_input: JudgeInput, framing: str, raised: Sequence[Raised], preface: Sequence[str]
     ) -> str:
         say, count = self.say, len(shown.lines)
         many = "none" if count == 0 else "one" if count == 1 else "several"
-        opening = f"kept_{many}" if kept and count else "two" if count == 2 else many
-        lead = " ".join([*([shown.owed] if shown.owed else []), say(f"round.{opening}")])
+        lead = _joined(" ", shown.owed, say(f"round.{'two' if count == 2 else many}"))
+        if not count and not (preface or shown.dissent or shown.offered_read):
+            return _joined(" ", framing, lead, inline(shown.would_help or "", 2000) or say("round.ask_none"))
         against_a_line = {each.text for each in raised if each.line is not None}
         paragraphs = [
-            *([framing, *preface, lead] if preface else [f"{framing} {lead}"]),
+            *([framing, *preface, lead] if preface else [_joined(" ", framing, lead)]),
             *(
                 _BREAK.join(
                     [
@@ -49,7 +43,17 @@ class RoundRenderer:
             *([say("round.declined")] if judge_input.declined and count else []),
         ]
         asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
-        return "\n\n".join([*paragraphs, *asking, say(f"round.ask_{many}")])
+        return _joined("\n\n", *paragraphs, *asking, say(f"round.ask_{many}"))
+
+    def kept(self, shown: Round, judge_input: JudgeInput, preface: Sequence[str], *, several: bool) -> str:
+        """The person has these lines in full further up, so they are only named."""
+        say, many = self.say, "one" if len(shown.lines) == 1 else "several"
+        lead = shown.owed or say(f"round.kept_{many}")
+        named = "\n".join(say("line.brief", situation=inline(line.situation)) for line in shown.lines)
+        asking = [inline(each, 2000) for each in (shown.would_help, shown.offered_read) if each]
+        closing = say("round.ask_first" if several else f"round.ask_again_{many}")
+        declined = say("round.declined") if judge_input.declined else ""
+        return _joined("\n\n", *preface, lead, named, declined, *asking, closing)
 
     def question(self, step: Keep, shown: Round, judge_input: JudgeInput, preface: Sequence[str]) -> str:
         """A round that waits for a yes or a no. Its lines stand as they were, so it does not print them again."""
@@ -60,7 +64,7 @@ class RoundRenderer:
             else []
         )
         runs = [self._runs(line, judge_input)] if line and not step.confirm else []
-        return "\n\n".join([*preface, " ".join([*again, self.owed(step, shown.lines, markdown=True) or "", *runs])])
+        return _joined("\n\n", *preface, _joined(" ", *again, self.owed(step, shown.lines, markdown=True), *runs))
 
     def offer(self, offer: Offer) -> str | None:
         say = self.say
@@ -88,11 +92,13 @@ class RoundRenderer:
         quote = " ".join(objection.quote.split())[:400].rstrip(".")
         return (objection.text or "").strip() or self.say(f"owed.{objection.kind}", quote=quote)
 
-    def owed(self, step: Keep, lines: Sequence[Line], *, markdown: bool = False) -> str | None:
+    def owed(self, step: Keep, lines: Sequence[Line], *, markdown: bool = False, several: bool = False) -> str | None:
         """What a turn is owed for. Our phrases are Markdown already, so only what fills them is escaped."""
         say, line = self.say, None if step.line is None else lines[step.line]
         if step.why is Why.UNSEEN:
             return say("owed.unseen")
+        if step.why is Why.UNSETTLED and several and len(lines) > 1:
+            return say("owed.one_at_a_time")
         if step.why is Why.UNSETTLED and lines:
             return say("owed.unsettled_one" if len(lines) == 1 else "owed.unsettled_several")
 
@@ -110,19 +116,23 @@ class RoundRenderer:
             parts.append(say("owed.meant", situation=situation))
         return " ".join(parts) or None
 
-    def trace(self, step: Recognize) -> str:
+    def trace(self, step: Recognize, *, brief: bool = False) -> str:
         say, found = self.say, step.recognition
         if step.cancelled:
             return say("trace.cancelled", skill=code(found.skill or ""))
+        ending = (
+            say(f"trace.{found.run}", skill=code(found.skill)) if found.run and found.skill else say("trace.nothing")
+        )
+        if brief and not found.dissent:
+            return ending
         others = [each.situation for each in found.shown if each.situation != found.situation]
         listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
         parts = [
             say(f"trace.{found.answer}", quote=inline(step.quote), situation=inline(found.situation or "", 800)),
             *([say(listed, situations=" ".join(f"“{inline(each)}”" for each in others))] if others else []),
             *(say("trace.over", dissent=inline(each, 800)) for each in found.dissent),
-            say(f"trace.{found.run}", skill=code(found.skill)) if found.run and found.skill else say("trace.nothing"),
         ]
-        return _BREAK.join(parts)
+        return _joined(_BREAK, *parts, ending)
 
     def _line(self, line: Line, above: Sequence[Line], judge_input: JudgeInput) -> str:
         say = self.say
@@ -163,6 +173,11 @@ class RoundRenderer:
         if before == 0:
             return say("source.first")
         return say("source.latest") if turn == judge_input.latest[-1] else say("source.earlier", number=before + 1)
+
+
+def _joined(gap: str, *parts: str | None) -> str:
+    """An operator can blank an optional phrase, which then leaves no gap."""
+    return gap.join(part.strip(" ") for part in parts if part and part.strip())
 
 
 def _sentence(text: str) -> str:

@@ -22,4 +22,10 @@ def named_skill(turn: Turn, skills: Collection[str]) -> str | None:
     name = command(turn)
     if name is None or name in skills:
         return name
-    return next((skill for skill in skills if skill.casefold() == name.casefold()), None)
+    alike = [skill for skill in skills if _slug(skill) == _slug(name)] if "/" not in name and _slug(name) else []
+    return next((skill for skill in skills if skill.casefold() == name.casefold()), alike[0] if alike else None)
+
+
+def _slug(name: str) -> str:
+    """A name as it can be typed after a slash: "Piano Tuning" is "piano-tuning"."""
+    return "-".join(re.findall(r"[^\W_]+", name.casefold()))

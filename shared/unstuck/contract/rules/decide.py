@@ -128,15 +128,15 @@ def another_round(utterance: Utterance, run: Run) -> Redraw | Keep:
 def outside_a_run(utterance: Utterance) -> Open | Pass | Note:
     """The skill that is named comes first, then the one that asked for more, then a probe, then the fallback."""
     reading, rules = utterance.reading, utterance.rules
-    asking = utterance.state.participant(utterance.person).asking
+    asking = None if reading.changes_subject else utterance.state.participant(utterance.person).asking
     named = None if rules.named in rules.withdrawn else rules.named
     if (named and utterance.invokes_skill) or (not reading.stops and (named or asking)):
         return Pass(skill=named or asking)
-    if not reading.stops and _only_a_peer(utterance):
+    if not reading.stops and (reading.reaches or utterance.edition == 1) and _only_a_peer(utterance):
         return Note()
     if not reading.stops and reading.unease:
         return Open(asked=False)
-    return Pass(skill=rules.fallback, stops=reading.stops)
+    return Pass(skill=rules.fallback, stops=reading.stops or reading.changes_subject)
 
 
 def confirmed_first(utterance: Utterance, step: Open | Pass | Note) -> Open | Pass | Note:
@@ -145,7 +145,7 @@ def confirmed_first(utterance: Utterance, step: Open | Pass | Note) -> Open | Pa
         return step
     if step.skill == utterance.state.participant(utterance.person).asking and not (utterance.rules.named or step.stops):
         return step
-    return Pass(stops=True) if step.stops else Open(asked=False, skill=step.skill)
+    return Pass(stops=True) if utterance.reading.stops else Open(asked=False, skill=step.skill)
 
 
 def next_move(step: Step) -> str | None:

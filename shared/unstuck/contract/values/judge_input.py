@@ -51,3 +51,11 @@ class JudgeInput:
     """Turns of the person's that only spoke about a round's lines, and added nothing to the situation."""
     since: int = 0
     """The turn after the person's last recognition. What came before it has been dealt with once."""
+    only_since: bool = False
+    """What came before `since` is another matter altogether."""
+    tried: tuple[str, ...] = ()
+    """Skills that did not help with this matter."""
+    offered: str | None = None
+    """What the desk has just offered, as a sentence. A plain yes or no is to that, and takes no line."""
+    asking: Turn | None = None
+    """The reply in which a skill has asked them for more."""

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.rounds import Ground
 from unstuck.contract.values.turns import Value
 
@@ -89,6 +90,13 @@ class TurnReading(Value):
     """They say that nothing is to be run, with or without taking a line."""
     lifts_decline: bool = False
     """They ask in so many words for a skill to be run. A yes does not."""
+    wants_several: bool = False
+    """More than one line is theirs."""
+    changes_subject: bool = False
+    """They drop what was being asked or offered, and bring up another matter."""
+    intent: Intent | None = None
+    self_harm: bool = False
+    """They speak of harming themselves."""
 
     @property
     def declines_a_run(self) -> bool:
@@ -111,6 +119,8 @@ class Drawing(Value):
     lines: tuple[DraftLine, ...] = ()
     would_help: str | None = None
     dissent: tuple[str, ...] = ()
+    weak: bool = False
+    """Even its best line is a long shot."""
 
 
 class Judgment(Value):

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from unstuck.contract.values.desk import DeskRules
 from unstuck.contract.values.judge_input import SetAside
 from unstuck.contract.values.readings import Objection
-from unstuck.contract.values.rounds import Ground, Recognition
+from unstuck.contract.values.rounds import Ground, Line, Recognition
 from unstuck.contract.values.turns import Value
 
 EDITION = 2
@@ -23,7 +24,8 @@ class Rules(Value):
     """Of the skills that the utterance could run, those whose work cannot be undone."""
     fallback: str | None = None
     withdrawn: tuple[str, ...] = ()
-    """Skills on the latest round that people may no longer run."""
+    """Skills that were shown or offered, and that people may no longer run."""
+    desk: DeskRules | None = None
 
 
 class Open(Value):
@@ -33,6 +35,14 @@ class Open(Value):
     asked: bool
     skill: str | None = None
     """The turn would pass to this skill, whose work cannot be undone. The run's one line asks whether to run it."""
+    since: int | None = None
+    """The turns before this one were about another matter, and ground no line."""
+    tried: tuple[str, ...] = ()
+    """Skills that did not help with this matter, and get no line."""
+    brief: bool = False
+    """The person asked plainly for something, so the run's rounds are short offers."""
+    line: Line | None = None
+    """A line that was put off for later. It is the run's one line, and nothing is drawn."""
 
 
 class Redraw(Value):

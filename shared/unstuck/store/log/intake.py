@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from unstuck.contract.events import ConversationStarted, Event, SkillReplied, TurnNoted, TurnReceived
+from unstuck.contract.events import ConversationStarted, Event, PersonReminded, SkillReplied, TurnNoted, TurnReceived
+from unstuck.contract.state import State
+from unstuck.contract.values.readings import Judgment
 from unstuck.contract.values.turns import Origin
 from unstuck.errors import Conflict, Erased, NotFound, UnstuckError
 from unstuck.sdk.requests import Attachment, NewReply, NewTurn
@@ -73,6 +75,7 @@ def change_for_arrivals(
             seen=turn.seen,
             attachments=(*(attachment.name for attachment in attachments), *(arrival.fetch or ())),
             context=turn.context,
+            addressed=turn.addressed or None,
             fetch=dict(arrival.fetch) if arrival.fetch else None,
         )
         events.append(received)
@@ -104,12 +107,17 @@ async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arr
     return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
 
 
-def reply_event(log: Log, dispatch: str, reply: NewReply) -> SkillReplied | None:
-    """The event for a skill's reply, or None if the log has it already."""
-    delivery = log.state.deliveries.get(dispatch)
+def reply_events(state: State, dispatch: str, reply: NewReply, judgment: Judgment | None = None) -> list[Event]:
+    """A skill's reply, and the reminder that was waiting for it. Empty if the log has the reply already."""
+    delivery = state.deliveries.get(dispatch)
     if delivery is None:
         raise NotFound("There is no dispatch with this id.")
-    reply_id = reply.id or keys.digest(reply.text)
+    reply_id, turn = reply.id or keys.digest(reply.text), len(state.turns)
     if reply_id in delivery.replies or delivery.erased:
-        return None
-    return SkillReplied(turn=len(log.state.turns), dispatch=dispatch, id=reply_id, text=reply.text, more=reply.more)
+        return []
+    replied = SkillReplied(
+        turn=turn, dispatch=dispatch, id=reply_id, text=reply.text, more=reply.more, judgment=judgment
+    )
+    if reply.more or not delivery.reminder:
+        return [replied]
+    return [replied, PersonReminded(turn=turn + 1, dispatch=dispatch, text=delivery.reminder)]

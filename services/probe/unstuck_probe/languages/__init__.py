@@ -1,0 +1,1 @@
+"""The local judge for people who do not write English, which `[local] multilingual` turns on."""

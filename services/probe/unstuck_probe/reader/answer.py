@@ -1,0 +1,171 @@
+"""What a reply does with a round. A take has three answers: run, ask, or neither."""
+
+import itertools
+import re
+from dataclasses import dataclass
+
+from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
+from unstuck.contract.values.readings import Contrary, NoneShown, Objection, Reworded, Shown, TurnReading
+from unstuck_probe.reader import plain, stance
+from unstuck_probe.reader.labels import LEANING, TROUBLE, Act, Flag, LineMark
+from unstuck_probe.reader.message import WrittenText
+from unstuck_probe.reader.network import Network, Prediction
+from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, RUN
+
+_ELSEWHERE = (Act.REQUEST, Act.GREET, Act.THANKS, Act.CHAT, Act.PERSON)
+_RUN_VERB = re.compile(r"(?i)\b(run|start|execute|launch|do|fix)\b")
+
+
+@dataclass(frozen=True)
+class ReplyToRound:
+    network: Network
+    judge_input: JudgeInput
+    message: WrittenText
+    said: Prediction
+    reopens: bool
+
+    @property
+    def count(self) -> int:
+        return len(self.said.marks)
+
+    @property
+    def text(self) -> str:
+        return " ".join(stance.texts(self.message.words))
+
+    @property
+    def whole(self) -> bool:
+        return self.message.whole and self.said.whole
+
+    @property
+    def answers_round(self) -> bool:
+        """A bare yes or no is to the round, and not to something that was said since."""
+        return (self.judge_input.standing is RoundStanding.FRESH and not self.judge_input.offered) or self.reopens
+
+    @property
+    def focus(self) -> int | None:
+        """The line that "yes" or "that one" is about."""
+        if self.message.quoted_line is not None:
+            return self.message.quoted_line
+        if self.judge_input.line_to_confirm is not None:
+            return self.judge_input.line_to_confirm
+        return 0 if self.count == 1 and self.answers_round else None
+
+    @property
+    def offered_read(self) -> bool:
+        return bool(self.judge_input.round and self.judge_input.round.offered_read)
+
+    def reading(self) -> TurnReading:
+        said, denied = self.said, self.said.marked(LineMark.DENIED)
+        agrees = not self.count and said.likely(Act.TAKE, Act.LEAN)
+        if self.offered_read and (agrees or said.likely(Act.ADMIT)):
+            return TurnReading(reaches=True, admits=said.acts[Act.WAIT] < ASK)
+        if self.whole and (taken := self._take()):
+            return taken
+        if said.likely(Act.STOP) or (said.likely(Act.SOLVED) and len(denied) in (0, self.count)):
+            return TurnReading(stops=True)
+        bare = said.likely(*LEANING, Act.DENY) and not self.answers_round
+        if not (said.names_a_line or self.reopens) and (bare or said.likely(*_ELSEWHERE)):
+            return TurnReading()
+        if self.whole and said.acts[Act.REWORD] >= CLOSE:
+            return TurnReading(reaches=True, answer=Reworded(quote=self._quote(said)))
+        if self.whole and said.likely(Act.DENY, Act.NONE):
+            return self._refusal(denied)
+        asked = self.said.marked(LineMark.ASKED) or (() if self.focus is None else (self.focus,))
+        adds = not self.whole or said.likely(*TROUBLE, Act.UNSHOWN, Act.NOHELP, Act.REQUEST)
+        if self.focus is not None and plain.opens_with_no(self.text) and not said.likely(Act.ASK, Act.WAIT):
+            denied = denied or (self.focus,)
+        return TurnReading(
+            reaches=True,
+            unsettled=bool(self.count) and not adds and said.likely(Act.TAKE, Act.SEVERAL, Act.UNSHOWN),
+            wants_several=said.likely(Act.SEVERAL) and plain.means_several(self.text),
+            adds=adds,
+            sets_aside=denied,
+            asks_about=asked if said.likely(Act.ASK) else (),
+        )
+
+    def _take(self) -> TurnReading | None:
+        said, judge_input = self.said, self.judge_input
+        line, sure_of_line = self._chosen_line()
+        if line is None or sure_of_line < ASK or said.chance(*LEANING) < ASK:
+            return None
+        if said.likely(Act.ASK, Act.DENY, Act.NONE):
+            return None
+        named, asked = line in self.said.marked(LineMark.CHOSEN), line == judge_input.line_to_confirm
+        says_run = said.flags[Flag.RUN] >= CLOSE
+        # "OK" only acknowledges a round, but it does answer a question.
+        sure_of_take = 1 if asked and plain.plain_act(self.text) is Act.LEAN else said.acts[Act.TAKE]
+        firm = min(sure_of_take, sure_of_line) >= (CLOSE if asked and not judge_input.confirming else RUN)
+        # Naming the line again is no yes to a confirmation, and a bare yes may be to the read that was offered.
+        if judge_input.confirming and asked and named and not (says_run or plain.has_yes(self.text)):
+            firm = False
+        if self.offered_read and not named and self.message.quoted_line is None:
+            firm = False
+        declined = said.flags[Flag.DECLINE] >= LIKELY
+        objection = None if asked else self._objection(line)
+        # A take that is declined or objected to runs nothing, so it need not be as sure.
+        if declined or objection:
+            firm = min(sure_of_take, sure_of_line) >= LIKELY
+        elif said.flags[Flag.DECLINE] >= 1 - RUN:
+            firm = False
+        return TurnReading(
+            reaches=True,
+            answer=Shown(line=line, quote=self._quote(), declined=declined, tentative=not firm),
+            objection=objection,
+            lifts_decline=firm and says_run and bool(_RUN_VERB.search(self.text)),
+        )
+
+    def _chosen_line(self) -> tuple[int | None, float]:
+        """The line, and how sure it is that they mean it and no other. A position in the words must agree with it."""
+        chosen = [marks[LineMark.CHOSEN] for marks in self.said.marks]
+        line = max(range(self.count), key=chosen.__getitem__, default=None)
+        if line is None:
+            return None, 0
+        sure, denied = chosen[line], self.said.marked(LineMark.DENIED)
+        if sure < LIKELY and plain.means_the_other(self.text):
+            left = [at for at in range(self.count) if at not in (denied or (self.focus,))]
+            return (left[0], 1) if len(left) == 1 < self.count else (None, 0)
+        if line == self.focus or (sure < LIKELY and self.focus is not None):
+            line, sure = self.focus, 1 - self.said.marks[self.focus][LineMark.DENIED]
+        placed = plain.positions(self.text, self.count) - set(denied)
+        if placed == {line} and sure >= LIKELY:
+            sure = 1
+        elif placed:
+            sure = min(sure, ASK) if placed <= set(range(self.count)) else 0
+        return line, min([sure, *(1 - each for at, each in enumerate(chosen) if at != line)])
+
+    def _objection(self, line: int) -> Objection | None:
+        if self.said.flags[Flag.TRIED] >= LIKELY:
+            return Objection(kind=Contrary.TRIED, quote=self._quote(self.said))
+        if self.said.quoted and len(self.message.words) > 4 and self.judge_input.round:
+            closer = stance.meets_rules_out(self.network, self.message, self.judge_input.round.lines, line)
+            if closer.flags[Flag.AGAINST] >= LIKELY:
+                return Objection(kind=Contrary.RULES_OUT, quote=self._quote(closer))
+        return None
+
+    def _refusal(self, denied: tuple[int, ...]) -> TurnReading:
+        """A bare no answers the last question: about a read, about one line, or about them all."""
+        said = self.said
+        outright = said.acts[Act.NONE] >= LIKELY
+        if not (denied or outright):
+            if self.offered_read or said.flags[Flag.FORBID] >= LIKELY:
+                return TurnReading(reaches=True)
+            if said.flags[Flag.DECLINE] >= LIKELY and self.judge_input.line_to_confirm is None:
+                return TurnReading(reaches=True)
+            if self.focus is None and plain.plain_act(self.text) is None:
+                return TurnReading(reaches=True, adds=True)
+            denied = tuple(range(self.count)) if self.focus is None else (self.focus,)
+        if (outright or len(denied) == self.count) and said.chance(Act.DENY, Act.NONE) >= CLOSE:
+            return TurnReading(reaches=True, answer=NoneShown(quote=self._quote()))
+        return TurnReading(reaches=True, sets_aside=denied if len(denied) < self.count or self.count == 1 else ())
+
+    def _quote(self, tagged: Prediction | None = None) -> str:
+        """The longest stretch of one turn that the model tags, or else all the words of the last turn."""
+        words = self.message.words
+        if not words:
+            return self.judge_input.latest[-1].text
+        quoted = tagged.quoted if tagged else {}
+        runs = itertools.groupby(enumerate(words), lambda it: (quoted.get(it[0], 0) >= LIKELY, it[1].turn))
+        stretches = [[word for _, word in run] for (is_tagged, _), run in runs if is_tagged]
+        found = max(stretches, key=len, default=[word for word in words if word.turn == words[-1].turn])
+        quote = self.judge_input.latest[found[0].turn].text[found[0].start : found[-1].end]
+        return (quote.rstrip(".,;") or quote) if tagged else quote
