@@ -18,8 +18,8 @@ quick: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile $(QUICK)
 
 coverage: $(READY)
-	$(BIN)/pytest -n 2 tests/shared/contract --cov=shared/unstuck/contract --cov-branch --cov-fail-under=100 \
-		--cov-report=term-missing:skip-covered
+	$(BIN)/pytest -n 2 tests/shared/contract tests/services/probe/desk/test_rules.py --cov=shared/unstuck/contract --cov-branch \
+		--cov-fail-under=100 --cov-report=term-missing:skip-covered
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -71,8 +71,11 @@ def _signing_secret(secret: SecretStr) -> SecretStr:
     return secret
 
 
+Via = Literal["caller", "builtin", "stream", "webhook", "inbox"]
+
+
 class DeliverySettings(Section):
-    via: Literal["caller", "builtin", "stream", "webhook", "inbox"] | None = None
+    via: Via | None = None
     url: str | None = Field(None, pattern=r"^https?://[^\s/]+\S*$")
     secret: Annotated[SecretStr, AfterValidator(_signing_secret)] | None = None
     headers: dict[str, SecretStr] = {}
@@ -177,7 +180,7 @@ class Settings(Section):
         rest, own = self.deliver.get("*", _NOTHING_SET), self.deliver.get(skill)
         return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else rest
 
-    def via(self, skill: str, *, demo: bool) -> str:
+    def via(self, skill: str, *, demo: bool) -> Via:
         """How the skill is delivered, with the defaults applied."""
         is_handoff = skill == (self.handoff or (DEMO_HANDOFF if demo else None))
         return self.delivery(skill).via or ("inbox" if is_handoff else "builtin" if demo else "caller")

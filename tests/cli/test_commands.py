@@ -7,6 +7,7 @@ import pytest
 from tests.support import ROOT
 from tests.support.redis_servers import free_port
 from tests.support.servers import unstuck
+from unstuck.text.wording import Wording
 
 
 def test_piped_chat_goes_from_unease_to_a_skills_reply():
@@ -66,3 +67,8 @@ def test_eval_scores_the_projects_own_sets():
     assert routing["shown"] >= 0.85 and routing["mean_lines"] <= 3
     replies = json.loads(unstuck("eval", "replies", ROOT / "evals/replies/helpdesk.jsonl", "--json").stdout)
     assert replies["false_take"] <= 0.02 and replies["take_found"] >= 0.75
+
+
+def test_the_printed_wording_can_be_used_as_it_is():
+    Path("own.toml").write_text(unstuck("wording", "--language", "de").stdout, "utf-8")
+    assert Wording(Path("own.toml")).phrases == Wording().in_language("de").phrases

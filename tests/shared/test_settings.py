@@ -32,7 +32,7 @@ def test_a_skills_own_entry_builds_on_the_one_for_the_rest():
     [
         ("prot = 1", "unknown key prot .did you mean port"),
         ("[deliver.a]\nvai = 1", "unknown key deliver.a.vai"),
-        ('activation = "always"', "activation"),
+        ('activation = "often"', "activation"),
         ("port = ", "not valid TOML"),
         ('[[keys]]\nname = "a"\ntoken = ""', "keys.0.token"),
     ],

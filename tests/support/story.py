@@ -5,16 +5,20 @@ import random
 from unstuck.contract.events import CatalogPinned, TurnRead, TurnReceived
 from unstuck.contract.fold import fold
 from unstuck.contract.moves import Pin, Read, Respond, moves
-from unstuck.contract.rules.decide import decide
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
 from unstuck.contract.values.readings import DraftLine, Drawing, Judgment, Shown, TurnReading
 from unstuck.contract.values.rounds import Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
-from unstuck.contract.values.steps import EDITION, Keep, Open, Rules
+from unstuck.contract.values.steps import EDITION, Open, Rules
+from unstuck.sdk.requests import NewReply
+from unstuck.store.log.intake import reply_events
 from unstuck.text.wording import Wording
-from unstuck_probe.render.events import after_reading, confirming_round, drawn_round, kept_round
+from unstuck_probe.desk.replies import desk_events
+from unstuck_probe.desk.rules import answer
+from unstuck_probe.render.events import after_reading
 from unstuck_probe.render.renderer import RoundRenderer
+from unstuck_probe.respond_move import JudgedRound, next_round
 
 OPENING = "/probe saves fail and the intranet vanishes"
 CATALOG = Catalog.of(
@@ -39,8 +43,8 @@ def drawing(*skills):
 
 
 class Story:
-    def __init__(self, **rules):
-        self.state, self.events, self.rules = State(), [], rules
+    def __init__(self, judge="local", **rules):
+        self.state, self.events, self.rules, self.judgment = State(), [], rules, Judgment(judge=judge)
         self.shuffle = random.Random(0).shuffle
 
     def add(self, *events):
@@ -57,22 +61,19 @@ class Story:
         match move:
             case Read():
                 rules = Rules(**self.rules | rules)
-                step = decide(Utterance(state, move.person, move.answers, reading, rules))
-                read = TurnRead(**to, reading=reading, rules=rules, edition=EDITION, step=step)
-                self.add(*after_reading(state, read, RENDERER, f"d{len(self.events)}", CATALOG.version))
+                step, reply = answer(Utterance(state, move.person, move.answers, reading, rules))
+                read = TurnRead(**to, reading=reading, rules=rules, edition=EDITION, step=step, desk=reply)
+                outcome = after_reading(state, read, RENDERER, f"d{len(self.events)}", CATALOG.version)
+                self.add(*outcome, *desk_events(state, read, outcome, CATALOG, RENDERER.say))
             case Pin():
                 self.add(CatalogPinned(**to, version=CATALOG.version))
             case Respond():
                 read = state.participant(move.person).pending.read
                 judge_input = state.judge_input(move.person, move.answers, CATALOG, new_run=isinstance(read.step, Open))
-                if isinstance(read.step, Open) and read.step.skill:
-                    self.add(confirming_round(state, read, judge_input, RENDERER))
-                elif isinstance(read.step, Keep):
-                    self.add(kept_round(state, read, judge_input, RENDERER))
-                else:
-                    self.add(
-                        drawn_round(state, read, judge_input, (drawn, Judgment(judge="test")), RENDERER, self.shuffle)
-                    )
+                if isinstance(read.step, Open) and read.step.line:
+                    drawn = Drawing(lines=(DraftLine(**read.step.line.model_dump()),))
+                judged = JudgedRound(drawn, self.judgment)
+                self.add(next_round(state, read, judge_input, judged, RENDERER, self.shuffle))
 
     def due(self):
         return [move for move in moves(self.state) if isinstance(move, Read | Pin | Respond)]
@@ -84,8 +85,12 @@ class Story:
         return self.state.result(turn)
 
     def take(self, skill, text="that one", declined=False, **reading):
-        answer = Shown(line=self.position(skill), quote=text, declined=declined)
-        return self.say(text, **{"reaches": True, "answer": answer} | reading)
+        taken = Shown(line=self.position(skill), quote=text, declined=declined)
+        return self.say(text, **{"reaches": True, "answer": taken} | reading)
+
+    def reply(self, text="Try this.", more=False):
+        """The skill that ran last answers."""
+        self.add(*reply_events(self.state, list(self.state.deliveries)[-1], NewReply(text=text, more=more)))
 
     def position(self, skill):
         run = next(participant.run for participant in self.state.participants.values() if participant.run)

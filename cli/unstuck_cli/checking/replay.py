@@ -17,10 +17,10 @@ from unstuck.explain.trace import hashed, trace
 from unstuck.text.wording import Wording
 from unstuck_probe.desk import rules as desk
 from unstuck_probe.judge import Judge
-from unstuck_probe.reading import for_reading
+from unstuck_probe.read_move import for_reading
 from unstuck_probe.render.events import after_reading
 from unstuck_probe.render.renderer import RoundRenderer
-from unstuck_probe.responding import JudgedRound, judged_round, next_round
+from unstuck_probe.respond_move import JudgedRound, judged_round, next_round
 
 CatalogLookup = Callable[[str], Awaitable[Catalog]]
 

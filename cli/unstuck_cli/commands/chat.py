@@ -42,6 +42,6 @@ def _started(settings: Settings, stack: ExitStack) -> Client:
     if in_use(settings):
         # Joining its consumer groups would put this command's catalog and deliveries in front of its users.
         err.print("A server is using this store, so this conversation is not kept. Use --url to talk to that server.")
-        settings = stack.enter_context(throwaway(settings))
+        settings = stack.enter_context(throwaway(settings)).model_copy(update={"deliver": deliver})
     with err.status("Starting the judge. The first start downloads it."):
         return stack.enter_context(private_backend(settings))

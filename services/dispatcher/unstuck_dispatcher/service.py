@@ -1,6 +1,6 @@
 """Delivering each dispatch the way the operator set, and recording what comes back.
 
-A new kind of delivery is a case in `Dispatcher.make`, and a value of `via` in `settings.DeliverySettings`.
+A new kind of delivery is a case in `Dispatcher.make`, and a value of `settings.Via`.
 """
 
 import logging
@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from typing import assert_never
 
 import httpx
 from opentelemetry.trace import SpanKind
@@ -71,8 +72,10 @@ class Dispatcher(Service):
                 writes = self._to_stream(log, move, delivery.deadline)
             case "caller":
                 writes = []
-            case _:  # A hand-off that is not in the catalog has no body to reply with, so it goes here too.
+            case "inbox" | "builtin":  # A hand-off that is not in the catalog has no body to reply with.
                 via, writes = "inbox", [self.timer(log.conversation, delivery.deadline, dispatch=move.dispatch)]
+            case _:
+                assert_never(via)
         return await self.commit(
             log, move, lambda _: Change([DispatchDelivered(dispatch=move.dispatch, via=via)], writes)
         )

@@ -26,10 +26,10 @@ from unstuck.text.wording import Wording
 from unstuck_probe.desk import rules as desk
 from unstuck_probe.desk.replies import desk_events
 from unstuck_probe.judge import Judge, JudgeFailed
-from unstuck_probe.reading import Reading
+from unstuck_probe.read_move import ReadMove
 from unstuck_probe.render.events import after_reading
 from unstuck_probe.render.renderer import RoundRenderer
-from unstuck_probe.responding import judged_round, next_round
+from unstuck_probe.respond_move import judged_round, next_round
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Probe(Service):
         )
         self._settings, self._judge = settings, judge
         self._renderer, self._catalogs = RoundRenderer(wording), CatalogStore(store.redis)
-        self._reading = Reading(judge, settings, self._catalogs)
+        self._read_move = ReadMove(judge, settings, self._catalogs)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -68,7 +68,7 @@ class Probe(Service):
         before = log.state.participant(move.person)
         if restarts is None:
             restarts = before.pending.read.restarts + 1 if before.pending else 0
-        reading, judgment, rules, current = await self._reading.of(log.state, move)
+        reading, judgment, rules, current = await self._read_move.consult(log.state, move)
         committed = False
 
         def commit(now: Log) -> Change | None:

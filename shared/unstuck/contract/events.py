@@ -172,7 +172,7 @@ class DeskAnswered(Answering):
 
 
 class HelpReported(Answering):
-    """The person has said whether a dispatch helped. No judge is told."""
+    """The person has said whether a dispatch helped. That skill is not offered again for the same matter."""
 
     dispatch: str
     helped: bool
@@ -248,7 +248,7 @@ class WordsErased(Event):
     person: Author = None
 
 
-# Every event class of this module is found here by its name, so a new one needs no registering.
+# Every direct subclass of Event or Answering is found here by its name, so a new one needs no registering.
 EVENTS: dict[str, type[Event]] = {
     event.__name__: event for event in (*Event.__subclasses__(), *Answering.__subclasses__()) if event is not Answering
 }

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.shared.contract.test_any_judge import played, plots
-from tests.support.story import Story, draft, drawing, opened
+from tests.support.story import OPENING, Story, draft, drawing, opened
 from unstuck.contract.events import RoundShown
 from unstuck.contract.values.readings import Contrary, Drawing, NoneShown, Objection
 from unstuck.contract.values.rounds import Ground
@@ -106,23 +106,26 @@ def test_progress_is_the_share_of_unknowns_that_are_resolved(names, progress):
     assert now(story).assessment.findings["progress"].value == progress
 
 
-def test_a_round_acknowledges_what_was_added_and_asks_what_tells_its_lines_apart():
-    story = opened("disk")
-    result = story.say("the *intranet* too", draws=drawing("disk", "vpn"), reaches=True, adds=True)
-    assert "“the \\*intranet\\* too”" in result.text.partition("\n")[0]
-    assert (
-        "whether the disk is fine" in result.round.would_help and "whether the vpn is fine" in result.round.would_help
-    )
+def test_a_round_asks_the_one_thing_that_tells_its_lines_apart():
+    story = Story(judge="model")
+    asked = [story.say("/probe saves fail", draws=drawing("disk", "vpn")).round.would_help]
+    asked += [story.say("hm", reaches=True).round.would_help for _ in range(2)]
+    assert {it.rpartition("whether ")[2] for it in asked[:2]} == {"the disk is fine.", "the vpn is fine."}
+    assert asked[2] is None
+
+
+def test_lines_on_different_words_need_no_telling_apart():
+    drawn = Drawing(lines=(draft("disk"), draft("vpn", "the intranet vanishes")))
+    assert Story(judge="model").say(OPENING, draws=drawn).round.would_help is None
 
 
 @pytest.mark.parametrize("drawn", [drawing("disk", "vpn"), Drawing()])
-def test_going_in_circles_never_repeats_a_round(drawn):
-    story = Story()
-    story.say("/probe saves fail", draws=drawn)
-    texts = [story.say("hm", reaches=True).text for _ in range(40)]
-    assert len(set(texts)) == len(texts)
-    assert all(one.partition("\n")[0] != other.partition("\n")[0] for one, other in itertools.pairwise(texts))
-    assert not any(value in text for text in texts for value in VALUES["phase"].split())
+def test_going_in_circles_never_repeats_a_question_or_shows_a_phase(drawn):
+    story = Story(judge="model")
+    results = [story.say("/probe saves fail", draws=drawn), *(story.say("hm", reaches=True) for _ in range(10))]
+    questions = [it.round.would_help for it in results if it.round.would_help]
+    assert len(set(questions)) == len(questions) > 1
+    assert not any(value in it.text for it in results for value in VALUES["phase"].split())
 
 
 def test_a_contradiction_always_reaches_the_graph():

@@ -73,7 +73,7 @@ def _still_theirs(state: State, read: TurnRead) -> tuple[Line, ...]:
     """Lines that they said were theirs too, or that rest on other words of theirs than the line taken."""
     person, step = state.participant(read.person), read.step
     if not (isinstance(step, Recognize) and person.run):
-        return ()
+        return person.put_off if isinstance(step, Pass) and step.skill == person.asking else ()
     taken = [ground.quote for ground in step.grounds]
 
     def own(line: Line) -> bool:

@@ -33,7 +33,8 @@ def at_the_desk(
         return _reworded(shown, [*preface, text], offers=desk.handoff)
     if not lines:
         return shown.model_copy(update={"text": f"{shown.text} {person}".strip(), "offers": desk.handoff})
-    doubtful = isinstance(read.step, Keep) or bool(shown.drawing and shown.drawing.weak)
+    stalled = isinstance(read.step, Keep) and not read.reading.wants_several
+    doubtful = stalled or bool(shown.drawing and shown.drawing.weak)
     hint = f" {say('desk.ask_for_person')}" if desk.handoff and doubtful else ""
     if not opened.brief or judge_input.declined or shown.round.dissent or read.reading.wants_several:
         return shown.model_copy(update={"text": shown.text + hint})

@@ -18,7 +18,9 @@ def test_every_part_of_a_full_description_is_used():
         "Finds what is blocking a drain and clears it. Use when a sink empties slowly. Not for a leak (use plumber). "
         "Afterwards the person can say where their blockage is."
     ) == LineText(
-        "This may be about what is blocking a drain.", "this is about a leak", "you can say where your blockage is"
+        "This may be a case for some-skill: “Finds what is blocking a drain and clears it”.",
+        "this applies instead: “a leak”",
+        "you can say where your blockage is",
     )
 
 
@@ -28,42 +30,39 @@ def test_metadata_wins():
 
 
 @pytest.mark.parametrize(
-    ("description", "situation"),
+    ("description", "quoted"),
     [
-        ("Looks into a parcel that never came.", "This may be about a parcel that never came."),
-        ("Tells when the rent is due", "This may be about when the rent is due."),
-        ("Gets the heating going. Use when radiators stay cold.", "You may want help to get the heating going."),
-        ("Mediates. Use when the user is kept awake by noise.", "It may be that you are kept awake by noise."),
-        ("Use when the user wants to end their lease.", "You may want help to end your lease."),
-        ("Use when moving house or subletting.", "You may need help with moving house or subletting."),
-        ("Freezes and replaces a key fob.", "You may want help to freeze and replace a key fob."),
-        ("Book a repair in seconds!", "You may want help to book a repair in seconds."),
-        ("This skill helps you plan a move.", "You may want help to plan a move."),
-        ("Lists the bin days.", "You may be looking for the bin days."),
-        ("A checklist for new tenants.", "You may need a checklist for new tenants."),
-        ("Your friendly home companion.", "This may be a case for some-skill: Your friendly home companion."),
-        ("", "This may be a case for some-skill."),
+        ("Looks into a parcel that never came.", "Looks into a parcel that never came"),
+        ("When the user wants to end a lease. For moving, see removals.", "when the user wants to end a lease"),
+        ("Find leaks and suggest a plumber.", "Find leaks and suggest a plumber"),
+        ("Checks locks. Use when needing a new key.", "Checks locks"),
+        ("Some Skill: cut keys and fobs.", "cut keys and fobs"),
+        ("Sorts “odd” post, e.g. Parcels.", 'Sorts "odd" post, e.g. Parcels'),
     ],
 )
-def test_a_description_becomes_a_tentative_sentence(description, situation):
-    assert derived(description).situation == situation
+def test_a_description_is_quoted_in_a_frame(description, quoted):
+    assert derived(description).situation == f"This may be a case for some-skill: “{quoted}”."
 
 
-@pytest.mark.parametrize("does", ["Fixes a noisy boiler.", "Gets rid of trapped air.", "Lists the local plumbers."])
-def test_the_rules_out_condition_comes_from_when_to_use_it(does):
-    text = derived(f"{does} Use when the pipes bang.")
-    assert (text.rules_out, text.end) == ("you see no sign that the pipes bang", None)
+@pytest.mark.parametrize("description", ["", "Some skill."])
+def test_a_description_that_says_nothing_is_not_quoted(description):
+    assert derived(description).situation == "This may be a case for some-skill."
+
+
+def test_the_rules_out_condition_comes_from_when_to_use_it():
+    text = derived("Fixes a noisy boiler. Use when the pipes bang.")
+    assert (text.rules_out, text.end) == ("this does not apply: “the pipes bang”", None)
 
 
 def test_a_long_description_is_cut_at_a_joint():
     situation = derived("Plans a move, " + "packing the boxes (big, small), " * 30).situation
-    assert len(situation) < 170
-    assert situation.endswith("packing the boxes.")
+    assert len(situation) < 190
+    assert situation.endswith("packing the boxes…”.")
 
 
 def test_no_two_skills_read_the_same():
     skills = [SkillEntry(name=name, description="Clears a drain.") for name in ("a", "b")]
-    skills.append(SkillEntry(name="c", description="x", situation="You may want help to clear a drain"))
+    skills.append(SkillEntry(name="c", description="x", situation="This may be a case for a: Clears a drain"))
     assert len({text.situation.rstrip(".") for text in line_texts(skills, WORDING).values()}) == 3
 
 

@@ -17,7 +17,7 @@ def test_a_line_gives_its_grounds_then_what_rules_it_out_then_its_skill_and_end(
 
 
 def test_a_short_round_says_so_and_says_what_would_help():
-    assert "no second" in opened("disk").first.text
+    assert "Only one reading" in opened("disk").first.text
     assert opened().first.round.would_help in opened().first.text
 
 

@@ -32,11 +32,11 @@ class ReadTurn(NamedTuple):
     """The one that a passed turn would go by."""
 
 
-class Reading:
+class ReadMove:
     def __init__(self, judge: Judge, settings: Settings, catalogs: CatalogStore) -> None:
         self._judge, self._settings, self._catalogs = judge, settings, catalogs
 
-    async def of(self, state: State, move: Read) -> ReadTurn:
+    async def consult(self, state: State, move: Read) -> ReadTurn:
         turns, run = [state.turns[turn] for turn in move.answers], state.participant(move.person).run
         if invokes_probe(turns):
             return await self._invocation(state, move)
