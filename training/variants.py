@@ -110,6 +110,10 @@ class Variants:
             # These count wherever they stand in a message, so they are also learnt beside other words.
             parts = self._random.sample([reply.text, self._random.choice(self._openings).text], 2)
             return replace(reply, text=". ".join(part.rstrip(".") for part in parts))
+        if reply.act is Act.DETAIL and not reply.lines and self._chance(0.35):
+            # Without these, length alone would be a sign of the two kinds above.
+            parts = [reply, *self._random.sample(self._openings, self._random.choice((1, 1, 2)))]
+            return replace(reply, text=". ".join(part.text.rstrip(".") for part in parts))
         chosen = [line for line in reply.lines if line.mark is LineMark.CHOSEN]
         by_subject = chosen and _long_words(reply.text) & _long_words(chosen[0].situation)
         if reply.act in _CHOOSING and by_subject and not _PLACED.search(reply.text) and self._chance(0.07):
@@ -161,7 +165,7 @@ class Variants:
             return bool(line.mark and said & _long_words(hint) - _long_words(line.situation))
 
         named = self._chance(0.4) or any(needed(line.skill, line) for line in reply.lines)
-        grounded = self._chance(0.3) or any(needed(line.ground, line) for line in reply.lines)
+        grounded = self._chance(0.35) or any(needed(line.ground, line) for line in reply.lines)
         lines = [
             LineInput(at, len(reply.lines), line.situation, line.skill * named, line.ground * grounded)
             for at, line in enumerate(reply.lines)

@@ -10,7 +10,7 @@ from unstuck_probe.reader import plain, stance
 from unstuck_probe.reader.labels import LEANING, TROUBLE, Act, Flag, LineMark
 from unstuck_probe.reader.message import WrittenText
 from unstuck_probe.reader.network import Network, Prediction
-from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, RUN
+from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, LINE, RUN
 
 _ELSEWHERE = (Act.REQUEST, Act.GREET, Act.THANKS, Act.CHAT, Act.PERSON)
 _RUN_VERB = re.compile(r"(?i)\b(run|start|execute|launch|do|fix)\b")
@@ -63,15 +63,17 @@ class ReplyToRound:
             return taken
         if said.likely(Act.STOP) or (said.likely(Act.SOLVED) and len(denied) in (0, self.count)):
             return TurnReading(stops=True)
+        answers_empty_round = not self.count and self.answers_round and said.likely(Act.CHAT)
         bare = said.likely(*LEANING, Act.DENY) and not self.answers_round
-        if not (said.names_a_line or self.reopens) and (bare or said.likely(*_ELSEWHERE)):
+        if not (said.names_a_line or self.reopens) and (bare or said.likely(*_ELSEWHERE)) and not answers_empty_round:
             return TurnReading()
         if self.whole and said.acts[Act.REWORD] >= CLOSE:
             return TurnReading(reaches=True, answer=Reworded(quote=self._quote(said)))
         if self.whole and said.likely(Act.DENY, Act.NONE):
             return self._refusal(denied)
         asked = self.said.marked(LineMark.ASKED) or (() if self.focus is None else (self.focus,))
-        adds = not self.whole or said.likely(*TROUBLE, Act.UNSHOWN, Act.NOHELP, Act.REQUEST)
+        tells_more = said.chance(*TROUBLE) >= ASK and not said.likely(Act.ASK, Act.SEVERAL)
+        adds = not self.whole or answers_empty_round or tells_more or said.likely(Act.UNSHOWN, Act.NOHELP, Act.REQUEST)
         if self.focus is not None and plain.opens_with_no(self.text) and not said.likely(Act.ASK, Act.WAIT):
             denied = denied or (self.focus,)
         return TurnReading(
@@ -86,15 +88,16 @@ class ReplyToRound:
     def _take(self) -> TurnReading | None:
         said, judge_input = self.said, self.judge_input
         line, sure_of_line = self._chosen_line()
-        if line is None or sure_of_line < ASK or said.chance(*LEANING) < ASK:
-            return None
-        if said.likely(Act.ASK, Act.DENY, Act.NONE):
+        if line is None or sure_of_line < ASK / 2 or said.likely(Act.ASK, Act.DENY, Act.NONE):
             return None
         named, asked = line in self.said.marked(LineMark.CHOSEN), line == judge_input.line_to_confirm
+        if said.chance(*LEANING, *((Act.WAIT,) if named and not asked else ())) < ASK:
+            return None
         says_run = said.flags[Flag.RUN] >= CLOSE
         # "OK" only acknowledges a round, but it does answer a question.
         sure_of_take = 1 if asked and plain.plain_act(self.text) is Act.LEAN else said.acts[Act.TAKE]
-        firm = min(sure_of_take, sure_of_line) >= (CLOSE if asked and not judge_input.confirming else RUN)
+        least = (CLOSE, CLOSE) if asked and not judge_input.confirming else (RUN, LINE)
+        firm = sure_of_take >= least[0] and sure_of_line >= least[1]
         # Naming the line again is no yes to a confirmation, and a bare yes may be to the read that was offered.
         if judge_input.confirming and asked and named and not (says_run or plain.has_yes(self.text)):
             firm = False
@@ -102,10 +105,12 @@ class ReplyToRound:
             firm = False
         declined = said.flags[Flag.DECLINE] >= LIKELY
         objection = None if asked else self._objection(line)
-        # A take that is declined or objected to runs nothing, so it need not be as sure.
-        if declined or objection:
+        # A take that is objected to runs nothing yet, so it need not be as sure.
+        if objection:
             firm = min(sure_of_take, sure_of_line) >= LIKELY
-        elif said.flags[Flag.DECLINE] >= 1 - RUN:
+        elif declined:
+            firm = sure_of_take >= LINE and sure_of_line >= CLOSE
+        elif said.flags[Flag.DECLINE] >= ASK or plain.holds_back(self.text):
             firm = False
         return TurnReading(
             reaches=True,
@@ -121,7 +126,7 @@ class ReplyToRound:
         if line is None:
             return None, 0
         sure, denied = chosen[line], self.said.marked(LineMark.DENIED)
-        if sure < LIKELY and plain.means_the_other(self.text):
+        if (sure < LIKELY or line == self.focus) and plain.means_the_other(self.text):
             left = [at for at in range(self.count) if at not in (denied or (self.focus,))]
             return (left[0], 1) if len(left) == 1 < self.count else (None, 0)
         if line == self.focus or (sure < LIKELY and self.focus is not None):
@@ -131,6 +136,8 @@ class ReplyToRound:
             sure = 1
         elif placed:
             sure = min(sure, ASK) if placed <= set(range(self.count)) else 0
+        elif line in plain.possible_positions(self.text, self.count) and self.count > 1:
+            sure = min(sure, CLOSE)  # The model may have gone by a number that is a time or an amount.
         return line, min([sure, *(1 - each for at, each in enumerate(chosen) if at != line)])
 
     def _objection(self, line: int) -> Objection | None:
@@ -167,5 +174,11 @@ class ReplyToRound:
         runs = itertools.groupby(enumerate(words), lambda it: (quoted.get(it[0], 0) >= LIKELY, it[1].turn))
         stretches = [[word for _, word in run] for (is_tagged, _), run in runs if is_tagged]
         found = max(stretches, key=len, default=[word for word in words if word.turn == words[-1].turn])
+        # The tags can stop short, and half a phrase would misquote the person.
+        for word in words[words.index(found[-1]) + 1 :]:
+            if word.turn != found[-1].turn or found[-1].text[-1] in ".,;!?":
+                break
+            found.append(word)
+        found = found[1:] if len(found) > 1 and tagged and found[0].text == "that" else found
         quote = self.judge_input.latest[found[0].turn].text[found[0].start : found[-1].end]
         return (quote.rstrip(".,;") or quote) if tagged else quote

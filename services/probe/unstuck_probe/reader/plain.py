@@ -7,7 +7,7 @@ from unstuck_probe.reader.labels import Act
 _YES = r"y|ye[sp]|yeah?|yup|sure|correct|exactly|that'?s (?:it|right|the one)|(?:this|that) one|[👍✅✔👌💯]+"
 _PLAIN = {
     Act.TAKE: _YES,
-    Act.LEAN: r"ok|okay|k",
+    Act.LEAN: r"ok|okay|k|right",
     Act.DENY: r"n|no|nope|nah|[👎❌✖🚫]+",
     Act.NONE: r"(?:none|neither)(?: of (?:these|those|them|the above))?",
     Act.STOP: r"stop|cancel|never ?mind|nvm",
@@ -19,7 +19,11 @@ _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _NUMBER = rf"\d{{1,2}}|{'|'.join(_NUMBERS)}"
 _ORDINAL = rf"{'|'.join(_ORDINALS)}|\d{{1,2}}(?:st|nd|rd|th)|top|middle|bottom|last|final"
 _NOUN = r"one|option|line|reading"
-_POSITION = re.compile(rf"\b({_ORDINAL}) (?:{_NOUN})\b|(?:\b(?:number|option|line) |#)({_NUMBER})\b(?![.,:]\d)")
+_ALONE = r"(?=[,.!:;](?!\d)|$| (?:please|pls|thanks|is|for sure|-))"
+_POSITION = re.compile(
+    rf"\b({_ORDINAL}) (?:{_NOUN})\b|(?:\b(?:number|option|line) |#)({_NUMBER})\b(?![.,:]\d)"
+    rf"|\bthe ({_ORDINAL}|former|latter){_ALONE}|(?:^|\b(?:it's|with|{_YES}),? )(\d){_ALONE}"
+)
 _ANY_POSITION = re.compile(rf"\b(?:{_ORDINAL}|former|latter|\d|two|three|four|(?<=number )one|(?<=option )one)\b")
 _BARE_POSITION = re.compile(
     rf"(?:(?:{_YES}),? )?(?:it'?s )?(?:the )?"
@@ -39,7 +43,7 @@ def bare_position(text: str, count: int) -> int | None:
 
 def positions(text: str, count: int) -> set[int]:
     """Those that a reply names in words that can mean nothing else, as "second one" and "option 2" do."""
-    return {_index(ordinal or number, count) for ordinal, number in _POSITION.findall(_tidy(text))}
+    return {_index("".join(found), count) for found in _POSITION.findall(_tidy(text))}
 
 
 def possible_positions(text: str, count: int) -> set[int]:
@@ -48,7 +52,12 @@ def possible_positions(text: str, count: int) -> set[int]:
 
 
 def has_yes(text: str) -> bool:
-    return bool(re.search(rf"(?<![\w'])(?:{_YES}|{_PLAIN[Act.LEAN]})(?![\w'])", _tidy(text)))
+    return bool(re.search(rf"(?<![\w'])(?:{_YES}|ok|okay|k)(?![\w'])", _tidy(text)))
+
+
+def holds_back(text: str) -> bool:
+    """It breaks off, asks to be told that it is right, or has a thumbs-down in it."""
+    return bool(re.search(r"\bbut\W*$|(?<!'s)(?<!'re)(?<!\bis)(?<!sounds) right\W*$|[👎❌✖🚫]", _tidy(text)))
 
 
 def means_the_other(text: str) -> bool:

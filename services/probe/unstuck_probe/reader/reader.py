@@ -47,12 +47,12 @@ class Reader:
         else:
             reading = _outside_a_run(judge_input, text, said)
         points_at = pointed_at(judge_input.latest, self._forbids if said.flags[Flag.FORBID] >= ASK else None)
-        changed = said.flags[Flag.CHANGED] >= LIKELY
+        changed = said.flags[Flag.CHANGED] >= ASK
         reads = bool(points_at or changed)
         intent = intent_of(self._network, judge_input, text, said)
         return reading.model_copy(
             update={
-                "reaches": reading.reaches or (reads and shown is not None and not said.likely(Act.REQUEST)),
+                "reaches": reading.reaches or (reads and shown is not None),
                 "reopens": reopens and judge_input.standing is RoundStanding.DORMANT,
                 "points_at": points_at,
                 "changed": changed,
