@@ -17,7 +17,7 @@ from unstuck.contract import events as e
 from unstuck.contract.rules.checks import position_of
 from unstuck.contract.values.gathering import MAX_POINTERS, Offer
 from unstuck.contract.values.judge_input import RoundStanding, SetAside
-from unstuck.contract.values.rounds import Line, Round
+from unstuck.contract.values.rounds import Answered, Line, Round
 from unstuck.contract.values.steps import Keep, Open, Redraw, Step, Why
 from unstuck.contract.values.turns import Turn
 
@@ -139,7 +139,8 @@ def after(person: ParticipantState, event: e.Answering, turns: Sequence[Turn]) -
         case e.RoundShown():
             return _after_round(person, event)
         case e.SituationRecognized():
-            return _answered(person, event)._replace(run=None, asking=None, since=event.turn + 1)
+            about = person.about_lines.union(() if event.recognition.answer is Answered.REWORDED else event.answers)
+            return _answered(person, event)._replace(run=None, asking=None, since=event.turn + 1, about_lines=about)
         case e.TurnPassed():
             survives = person.run is not None and person.run.asked and not event.stops
             person = _left(_answered(person, event), RoundStanding.DIGRESSED if survives else RoundStanding.DORMANT)
@@ -181,6 +182,7 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
     return person._replace(
         run=run,
         put_off=put_off,
+        about_lines=person.about_lines.union(event.answers if isinstance(step, Open) and step.tried else ()),
         pending=PendingRound(event, run.catalog if run and not isinstance(step, Open) else None),
         pointed_at=tuple(dict.fromkeys((*person.pointed_at, *theirs)))[-MAX_POINTERS:],
     )

@@ -25,8 +25,9 @@ def at_the_desk(
     person = say("desk.offer_person") if desk.handoff else ""
     choices = "\n".join(_choice(line, judge_input, shown, say) for line in lines)
     if isinstance(read.step, Open) and read.step.tried:
+        or_person = say("desk.or_person") if person else ""
         closing = person or say("desk.nobody")
-        parts = [say("desk.not_helped_lines"), choices, say("desk.name_one") + " " + person] if lines else []
+        parts = [say("desk.not_helped_lines"), choices, f"{say('desk.name_one')} {or_person}"] if lines else []
         return _reworded(shown, [*preface, *(parts or [f"{say('desk.not_helped')} {closing}"])], offers=desk.handoff)
     if not lines and opened.brief:
         text = f"{say('desk.not_covered')} {person or say('desk.try_again')}"

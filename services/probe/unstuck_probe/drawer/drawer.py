@@ -15,7 +15,6 @@ from unstuck.contract.values.rounds import MAX_LINES, Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
 from unstuck.text.wording import Wording
-from unstuck_probe.drawer.denial import denies
 from unstuck_probe.drawer.derived import LineText, line_texts
 from unstuck_probe.drawer.index import SkillIndex
 from unstuck_probe.drawer.selection import Calibration, Said, Selector, Symptom
@@ -86,7 +85,7 @@ class Drawer:
             if version.prepared is None:
                 index = SkillIndex(catalog, self._cache)
                 texts = line_texts(catalog.candidates.values(), self._wording)
-                finder = SymptomFinder(index, lambda clause, skill: denies(clause, texts[skill].situation, skill))
+                finder = SymptomFinder(index)
                 version.prepared = _Prepared(index, finder, texts)
             return version.prepared
 
@@ -132,6 +131,8 @@ def _drawn(
 
     symptoms = sorted(selector.symptoms(together, apart), key=lambda it: -it.said[-1].turn)
     ranked = [(at > 0, it, skill) for it in symptoms for at, skill in enumerate(selector.readings(it))]
+    if judge_input.tried:  # The best reading has failed, and a person is on offer, so long shots would only annoy.
+        ranked = [(rival, it, skill) for rival, it, skill in ranked if selector.stands_alone(it, skill)]
     lines: dict[str, DraftLine] = {}
     for _, symptom, skill in sorted(ranked, key=lambda each: each[0]):
         if skill not in lines and (grounds := _grounds(symptom, skill, ruled_out.get(skill))):

@@ -66,6 +66,8 @@ class Selector:
             refined = self.match(_text(whole.said)).score >= max(it.scores[it.best] for it in parts)
             if (len(found) < 2 or refined) and self._fits(whole):
                 found = [whole]
+            elif self._fits(whole):
+                found.append(whole)  # Its parts may have been one matter after all.
         others = [self._alone(Said(it.turn, part)) for it in apart for part in it.passage.walk()]
         found = self._distinct(others, found)
         best = max(others, key=lambda it: it.support, default=None)
@@ -78,6 +80,10 @@ class Selector:
 
     def is_firm(self, support: float) -> bool:
         return support >= self._for_size(self.calibration.firm)
+
+    def stands_alone(self, symptom: Symptom, skill: str) -> bool:
+        """It would get a line even if it were the best match."""
+        return self._fits(self._symptom(symptom.said, {skill: symptom.scores[skill]}))
 
     def _fits(self, symptom: Symptom) -> bool:
         examples = min(len(self.skills[symptom.best].examples), 5) * self._for_size(self.calibration.per_example)

@@ -8,7 +8,7 @@ from unstuck.contract.values.desk import DeskRules
 from unstuck.contract.values.readings import Drawing, NoneShown, Reworded, Shown
 from unstuck.contract.values.turns import Kind
 
-PERSON = "Shall I pass you to a person?"
+PERSON = "I pass you to a person?"
 TWO_PROBLEMS = Drawing(lines=(draft("disk"), draft("vpn", "the intranet vanishes")))
 
 
