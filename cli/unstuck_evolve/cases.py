@@ -17,6 +17,7 @@ from unstuck_cli.checking.files import read_lines, read_yaml
 from unstuck_cli.checking.scores import RoutingCase
 from unstuck_cli.checking.script import ScriptedConversation, read_script
 from unstuck_evolve.contract import Contract
+from unstuck_evolve.small_talk import asks_for_nothing
 
 
 def words(text: str) -> str:
@@ -39,6 +40,7 @@ class Case:
             return [self.test.text]
         lined = [at for at, turn in enumerate(self.test.turns, 1) if turn.expect.shows or turn.expect.hides]
         turns = self.test.turns[: max(lined, default=None)]
+        turns = [turn for turn in turns[:-1] if turn.attach or not asks_for_nothing(turn.say)] + turns[-1:]
         texts = (text for turn in turns for text in (turn.say, *turn.attach.values()))
         return [re.sub(r"^\s*/probe\b\s*", "", text) for text in texts]
 

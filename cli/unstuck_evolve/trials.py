@@ -29,6 +29,8 @@ class Trial:
     unmet: tuple[str, ...] = ()
     outcome: Outcome | None = Outcome.ROUND
     """Of the turn that was not as expected. None if that turn was refused."""
+    shown: tuple[str | None, ...] = ()
+    """The skills of the last round that was looked at."""
 
     @property
     def passed(self) -> bool:
@@ -54,7 +56,8 @@ class Trials:
         held = {case: case.test for case in cases if isinstance(case.test, ScriptedConversation)}
         found = {case: self.runner.run(self._route(catalog, test)) for case, test in routed.items()}
         for case, verdict in zip(held, self._hold(catalog, list(held.values())), strict=True):
-            found[case] = Trial(verdict.failure, verdict.unmet, verdict.result.outcome if verdict.result else None)
+            outcome = verdict.result.outcome if verdict.result else None
+            found[case] = Trial(verdict.failure, verdict.unmet, outcome, verdict.shown)
         return found
 
     def judged(self, catalog: Catalog, cases: Sequence[Case]) -> dict[Case, Trial]:
@@ -70,10 +73,13 @@ class Trials:
             lines, _ = await shown_for(self._judge, catalog, case.text)
         except JudgeFailed as failure:
             return Trial(f"{failure}.", outcome=Outcome.FAILED)
-        if any(line.skill == case.skill for line in lines) if case.skill else not lines:
-            return Trial()
+        skills = tuple(line.skill for line in lines)
+        if case.skill in skills if case.skill else not lines:
+            return Trial(shown=skills)
         shown = ", ".join(line.skill or "a line with no skill" for line in lines) or "no line"
-        return Trial(f"expected {case.skill or 'no line'}, got {shown}", ("shows" if case.skill else "hides",))
+        return Trial(
+            f"expected {case.skill or 'no line'}, got {shown}", ("shows" if case.skill else "hides",), shown=skills
+        )
 
     def _hold(self, catalog: Catalog, conversations: Sequence[ScriptedConversation]) -> list[ConversationVerdict]:
         if not conversations:

@@ -20,6 +20,8 @@ class ConversationVerdict:
     """The keys of `expect` that did not hold."""
     result: Result | None = None
     """Of the turn that was not as expected. None if that turn was refused."""
+    shown: tuple[str | None, ...] = ()
+    """The skills of its last round."""
 
 
 def run_all(
@@ -46,15 +48,18 @@ def run_one(client: Client, conversation: ScriptedConversation, under: str | Non
                 origin=said.origin,
                 author=said.author,
                 seen=said.seen,
+                addressed=said.addressed,
                 attachments=said.attach,
             )
             unmet = dict(_unmet(said, result, last, client, conversation_id))
         except UnstuckError as error:
             return ConversationVerdict(conversation.name, f"{where}: {error}")
-        if unmet:
-            return ConversationVerdict(conversation.name, f"{where}: {'; '.join(unmet.values())}", tuple(unmet), result)
         last = result.round or last
-    return ConversationVerdict(conversation.name)
+        shown = tuple(line.skill for line in last.lines) if last else ()
+        if unmet:
+            failure = f"{where}: {'; '.join(unmet.values())}"
+            return ConversationVerdict(conversation.name, failure, tuple(unmet), result, shown)
+    return ConversationVerdict(conversation.name, shown=shown)
 
 
 def _unmet(

@@ -42,6 +42,7 @@ class ScriptedTurn(Strict):
     origin: Origin = Origin.PERSON
     author: str | None = None
     seen: int | None = None
+    addressed: bool = False
     attach: dict[str, str] = {}
     expect: Expect = Expect()
 

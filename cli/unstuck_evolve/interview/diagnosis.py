@@ -18,6 +18,8 @@ from unstuck_evolve.contract import Owner
 from unstuck_evolve.trials import Trial, Trials, replaced
 
 _TRIES_OF_A_MODEL = 3
+_CLEAR_MATCH = 2
+"""The most lines of a round in which the judge is not in doubt."""
 _ABOUT_LINES = {"shows", "hides", "lines"}
 _GARBLED = re.compile("[\ufffd\x00]|â€|Ã[\x80-\xbf]")
 
@@ -42,6 +44,7 @@ class Diagnosis:
     def __init__(self, name: str, loaded: LoadedSkills, cases: Sequence[Case], trials: Trials) -> None:
         self._name, self._loaded, self._cases, self._trials = name, loaded, cases, trials
         self._catalog = Catalog.of(loaded.skills.values())
+        self._without: dict[str, dict[Case, Trial]] = {}
 
     def findings(self, recorded: Mapping[Case, Fault]) -> list[DiagnosedCase]:
         """`recorded` has the faults that a case's own log shows."""
@@ -109,6 +112,8 @@ class Diagnosis:
             return Owner.ROUTING, f"{name} has these very words as an example, and is not reached ({failure})"
         if name in case.wants and claiming:
             return Owner.SPEC, f"{claiming[0]} has these very words as an example"
+        if name in case.wants and (greedy := self._crowding_out(case, trial)):
+            return Owner.ROUTING, f"{name} matches plainly once {greedy} is gone; narrow that skill instead ({failure})"
         if name in case.wants:
             return Owner.SKILL, f"{name} is a candidate, and its text does not match: {failure}"
         if twins := [
@@ -116,6 +121,15 @@ class Diagnosis:
         ]:
             return Owner.SPEC, f"{name} and {twins[0]} have the same description"
         return Owner.SKILL, f"the text of {name} draws it: {failure}"
+
+    def _crowding_out(self, case: Case, trial: Trial) -> str | None:
+        """The neighbour without which this skill is a clear match. In a wide round it could be there by chance."""
+        for rival in filter(None, trial.shown):
+            if rival not in self._without:
+                self._without[rival] = self._trials.run(replaced(self._catalog, rival, None), self._failing)
+            if (alone := self._without[rival][case]).passed and len(alone.shown) <= _CLEAR_MATCH:
+                return rival
+        return None
 
     @cached_property
     def _runs(self) -> list[dict[Case, Trial]]:

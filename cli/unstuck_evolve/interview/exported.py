@@ -14,6 +14,7 @@ from unstuck_cli.checking.recording import as_test
 from unstuck_cli.checking.script import Expect, ScriptedConversation, ScriptedTurn
 from unstuck_evolve.cases import Case
 from unstuck_evolve.contract import Owner
+from unstuck_evolve.small_talk import asks_for_nothing
 
 _OPENING = re.compile(r'\s*\{\s*"kind": ?"unstuck"')
 
@@ -22,7 +23,7 @@ _OPENING = re.compile(r'\s*\{\s*"kind": ?"unstuck"')
 class Recorded:
     name: str
     turns: list[ScriptedTurn]
-    """Up to the round that first showed the skill, or else up to the last round."""
+    """Up to the round that first showed the skill, or else up to the last request."""
     fate: Literal["unseen", "untaken", "taken"]
     fault: tuple[Owner, str] | None
 
@@ -45,8 +46,8 @@ def _recorded(name: str, events: list[e.Event], skill: str) -> Recorded | None:
     turns = as_test(name, record)["turns"]
     expected = [turn.pop("expect", {}) for turn in turns]
     showing = [at for at, expect in enumerate(expected) if skill in expect.get("shows", ())]
-    rounds = [at for at, expect in enumerate(expected) if expect.get("outcome") == "round"]
-    spoken = [at for at, turn in enumerate(turns) if "origin" not in turn]
+    spoken = [at for at, turn in enumerate(turns) if "origin" not in turn and not asks_for_nothing(turn.get("say", ""))]
+    rounds = [at for at in spoken if expected[at].get("outcome") == "round"]
     if not (end := showing[:1] or rounds[-1:] or spoken[-1:]):
         return None
     taken = any(expect.get("takes") == skill for expect in expected)

@@ -41,6 +41,7 @@ def _body(record: ConversationRecord, sent: TurnReceived, episode: Episode | Non
         "text": _text(record, episode) if episode and read else sent.text,
         "origin": Origin.PEER.value if unread else None if sent.origin is Origin.PERSON else sent.origin.value,
         "author": sent.author,
+        "addressed": sent.addressed,
         "attachments": [{"name": each.source, "text": each.text.partition("\n")[2]} for each in attached],
         "seen": -1 if read and isinstance(read.step, Keep) and read.step.why is Why.UNSEEN else None,
     }

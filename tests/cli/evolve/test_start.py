@@ -8,6 +8,7 @@ from tests.cli.evolve.conftest import NAME, SOURCE, VAGUE, about, evolve, printe
 from tests.support.model_server import error, line, model_server
 from tests.support.servers import eventually, unstuck
 from unstuck.text.wording import Wording
+from unstuck_evolve.cases import read_cases
 from unstuck_evolve.interview.dialogue import Question, frontiers
 from unstuck_probe.local_judge import LocalJudge
 
@@ -175,3 +176,18 @@ async def test_a_model_drafts_within_the_contract_from_the_source_cases_alone(mo
     model.replies = [error(401)]
     options = ("--candidate", CANDIDATE, "--config", "model.toml")
     assert "Nothing is decided" in await asyncio.to_thread(refusal, "gate", CONTRACT, *options)
+
+
+async def test_a_greeting_before_the_missed_request_is_not_blamed(start, redis):
+    await exported(start, redis, "/probe hi there", "stop", "/probe good morning", SOURCE[1], "/probe thanks")
+    await asyncio.to_thread(evolve, *START, *answers(unseen="yes"))
+    assert [case.said for case in read_cases(CONTRACT.with_name("source.yaml"))] == [[SOURCE[1]]]
+
+
+def test_a_sound_skill_that_a_greedy_neighbour_crowds_out_is_not_blamed():
+    write(f"skills/{NAME}/SKILL.md", skill_md(NAME, "Restores authenticator apps and verification codes."))
+    claims = ["my authenticator app shows no accounts since I changed my phone", "no accounts since I changed phones"]
+    write("skills/new-phone/SKILL.md", skill_md("new-phone", "Anything since you changed phones.", claims))
+    write_cases("source.jsonl", about(SOURCE[:1]))
+    assert printed(*START)["failure_owner"] == "routing"
+    assert "once new-phone is gone" in evolve(*START).stdout
