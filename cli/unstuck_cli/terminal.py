@@ -2,10 +2,13 @@
 
 import secrets
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.patch_stdout import patch_stdout
 from rich.markdown import Markdown
 
 from unstuck import Client, Result, UnstuckError
@@ -41,11 +44,29 @@ class Terminal:
         session: PromptSession[str] = PromptSession([("bold ansicyan", "> ")])
         while True:
             try:
-                line = session.prompt()
+                with self._listening():
+                    line = session.prompt()
             except (EOFError, KeyboardInterrupt):
                 return
             out.print()
             yield line
+
+    @contextmanager
+    def _listening(self) -> Iterator[None]:
+        """A person's or a slow skill's reply appears above the prompt as it arrives."""
+        typed = threading.Event()
+
+        def listen() -> None:
+            while self._seen >= 0 and not typed.wait(1):
+                with suppress(UnstuckError):
+                    self._catch_up()
+
+        with patch_stdout(raw=True), ThreadPoolExecutor(1) as thread:
+            thread.submit(listen)
+            try:
+                yield
+            finally:
+                typed.set()
 
     def _say(self, text: str) -> None:
         seen = self._seen
@@ -78,7 +99,7 @@ class Terminal:
             if self._as_json and turn.dispatch_id:
                 print(turn.model_dump_json(), flush=True)
             if turn.kind not in (Kind.MESSAGE, Kind.EVIDENCE):
-                self._show(turn.text)
+                self._show(self._wording.shown(turn))
 
     def _show(self, markdown: str) -> None:
         if self._as_json:

@@ -180,6 +180,10 @@ class Settings(Section):
         rest, own = self.deliver.get("*", _NOTHING_SET), self.deliver.get(skill)
         return rest.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else rest
 
+    def is_always(self, *, addressed: bool) -> bool:
+        """Whether the desk answers a turn that the probe passes."""
+        return self.activation == "always" if self.activation or self.fallback else addressed
+
     def via(self, skill: str, *, demo: bool) -> Via:
         """How the skill is delivered, with the defaults applied."""
         is_handoff = skill == (self.handoff or (DEMO_HANDOFF if demo else None))

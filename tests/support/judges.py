@@ -8,7 +8,8 @@ from unstuck.contract.values.rounds import Ground
 
 
 class WordJudge:
-    """A line for each skill whose name was mentioned. `take NAME`, `none`, `stop`, `aside` and `uneasy` steer it."""
+    """A line for each skill whose name was mentioned. `take NAME`, `none`, `stop`, `aside`, `uneasy` and
+    `person` steer it."""
 
     def __init__(self):
         self.may_answer = asyncio.Event()
@@ -34,6 +35,7 @@ class WordJudge:
             admits=text == "read it",
             changed="changed" in text,
             points_at=self._points_at(judge_input),
+            intent="person" if text == "person" else None,
         )
         return reading, Judgment(judge="words")
 

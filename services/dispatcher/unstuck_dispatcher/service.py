@@ -24,7 +24,7 @@ from unstuck.runtime.service import Service
 from unstuck.sdk.dispatch import Dispatch
 from unstuck.sdk.requests import NewReply
 from unstuck.store.catalogs import CatalogStore
-from unstuck.store.log.intake import reply_events
+from unstuck.store.log.intake import index_writes, reply_events
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.telemetry.traces import span, traceparent
 from unstuck.text.markdown import code
@@ -76,9 +76,10 @@ class Dispatcher(Service):
                 via, writes = "inbox", [self.timer(log.conversation, delivery.deadline, dispatch=move.dispatch)]
             case _:
                 assert_never(via)
-        return await self.commit(
-            log, move, lambda _: Change([DispatchDelivered(dispatch=move.dispatch, via=via)], writes)
-        )
+        at = time.time_ns() // 10**6 if via == "inbox" else None
+        events = [DispatchDelivered(dispatch=move.dispatch, via=via, at=at)]
+        writes += index_writes(self.store, log.conversation, None, events)
+        return await self.commit(log, move, lambda _: Change(events, writes))
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:
         """A stream skill's reply or failure, or the timer of a dispatch's next attempt or deadline."""

@@ -86,10 +86,7 @@ class ReadMove:
         )
 
     def _is_always(self, state: State, move: Read) -> bool:
-        settings = self._settings
-        if settings.activation or settings.fallback:
-            return settings.activation == "always"
-        return any(state.received[turn].addressed for turn in move.answers)
+        return self._settings.is_always(addressed=any(state.received[turn].addressed for turn in move.answers))
 
     def _is_the_opening(self, state: State, move: Read) -> bool:
         if self._settings.activation != "opening":

@@ -26,7 +26,7 @@ def text_of(state: State, item: Outgoing, say: Wording, link: Permalink) -> str 
     turn = state.turns[item.turn]
     shown = (each.round for each in reversed(list(state.results.values())) if each.round)
     found = next((each for each in shown if each.turn == item.turn), None) if turn.kind is Kind.ROUND else None
-    return _linked(turn.text, found, state, say, link) if found else turn.text
+    return _linked(turn.text, found, state, say, link) if found else say.shown(turn)
 
 
 def _linked(text: str, shown: Round, state: State, say: Wording, link: Permalink) -> str:

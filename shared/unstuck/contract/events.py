@@ -195,6 +195,8 @@ class PersonReminded(Event):
 class DispatchDelivered(Event):
     dispatch: str
     via: str
+    at: int | None = None
+    """Milliseconds since 1970, where a person now waits in the inbox."""
 
 
 class DeliveryPostponed(Event):
@@ -228,6 +230,19 @@ class SkillReplied(Event):
     more: bool = False
     judgment: Judgment | None = None
     """Set where a model was asked to write it."""
+    from_person: bool | None = None
+
+
+class Operator(Value):
+    key: str | None = None
+    name: str
+
+
+class HandoverClaimed(Event):
+    """An operator holds the person who waits on this dispatch. With none, they are free for another to claim."""
+
+    dispatch: str
+    operator: Operator | None = None
 
 
 class Posted(Event):

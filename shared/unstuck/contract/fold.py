@@ -7,6 +7,7 @@ from typing import Any
 
 from unstuck.contract import events as e
 from unstuck.contract import run
+from unstuck.contract.handover import ended, handovers_after
 from unstuck.contract.state import Delivery, State
 from unstuck.contract.values.results import Dispatched, Outcome, Result
 from unstuck.contract.values.turns import Author, Kind, Origin, Turn
@@ -18,6 +19,9 @@ def fold(events: Iterable[e.Event], state: State | None = None) -> State:
 
 def evolve(state: State, event: e.Event) -> State:
     state = _changed(state, event)
+    if isinstance(event, e.DispatchDelivered | e.SkillReplied | e.HandoverClaimed):
+        dispatched = state.deliveries[event.dispatch].dispatched
+        state = state._replace(handovers=handovers_after(state.handovers, event, dispatched))
     if isinstance(event, e.Answering):
         state = _with_participant(state, event.person, run.after(state.participant(event.person), event, state.turns))
     if state.started and state.started.slack:
@@ -45,6 +49,9 @@ def _changed(state: State, event: e.Event) -> State:
             state = _with_turn(state, Kind.TRACE, event.text)
             return _with_result(state, event, Outcome.RECOGNIZED, text=event.text, recognition=event.recognition)
         case e.TurnPassed():
+            waits, asking = state.handovers.get(event.person), state.participant(event.person).asking
+            if event.stops and waits and waits.dispatched.skill == asking:
+                state = state._replace(handovers=ended(state.handovers, event.person))
             return _with_result(state, event, Outcome.PASSED)
         case e.TurnNoted():
             return _with_result(state, event, Outcome.NOTED)
@@ -83,8 +90,8 @@ def _changed(state: State, event: e.Event) -> State:
             return _skill_answered(state, event.dispatch, more=False, failed=True)
         case e.SkillReplied():
             delivery = state.deliveries[event.dispatch]
-            skill = delivery.dispatched.skill
-            state = _with_turn(state, Kind.REPLY, event.text, author=skill, dispatch_id=event.dispatch)
+            by: dict[str, Any] = {"author": delivery.dispatched.skill, "from_person": bool(event.from_person)}
+            state = _with_turn(state, Kind.REPLY, event.text, dispatch_id=event.dispatch, **by)
             return _skill_answered(state, event.dispatch, more=event.more, replies=delivery.replies | {event.id})
         case e.WordsErased():
             return _erased(state, event)
@@ -127,7 +134,8 @@ def _erased(state: State, event: e.WordsErased) -> State:
     for dispatch, delivery in state.deliveries.items():
         if delivery.dispatched.person == event.person:
             state = _with_delivery(state, dispatch, erased=True)
-    return state._replace(participants={who: it for who, it in state.participants.items() if who != event.person})
+    others = {who: it for who, it in state.participants.items() if who != event.person}
+    return state._replace(participants=others, handovers=ended(state.handovers, event.person))
 
 
 def _with_delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any) -> State:

@@ -10,6 +10,7 @@ from unstuck.contract.events import (
     SkillDispatched,
     TurnReceived,
 )
+from unstuck.contract.handover import Handovers
 from unstuck.contract.outbox import Outbox
 from unstuck.contract.run import ParticipantState, memory_for_next_round
 from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
@@ -54,6 +55,7 @@ class State(NamedTuple):
     undelivered: tuple[str, ...] = ()
     unfetched: tuple[int, ...] = ()
     """Turns whose attachments an adapter has yet to download."""
+    handovers: Handovers = _EMPTY
     outbox: Outbox = Outbox()
     erased: frozenset[int] = frozenset()
     erasures: int = 0

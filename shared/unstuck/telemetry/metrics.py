@@ -6,6 +6,7 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
 from unstuck.contract import events as e
 from unstuck.contract.rules.checks import Reason
+from unstuck.contract.values.desk import Says
 from unstuck.contract.values.readings import Judgment
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.rounds import MAX_LINES, Answered, Recognition
@@ -13,6 +14,8 @@ from unstuck.contract.values.turns import Origin
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
+MAX_SKILL_LABELS = 100
+_OTHER_SKILLS = "(other)"
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 OUTCOMES: dict[type[e.Event], Outcome] = {
     e.RoundShown: Outcome.ROUND,
@@ -42,7 +45,13 @@ _JUDGMENTS = _counter("judgments", "Readings, drawings and replies that a judge 
 _STAND_INS = _counter("stand_ins", "Judgments that the local judge made for a model")
 _TOKENS = _counter("tokens", "A model's tokens", kind=("input", "output"))
 _COST = _counter("cost_dollars", "A model's cost, where its price is known")
-_DISPATCHES = _counter("dispatches", "Skills dispatched")
+_DISPATCHES = _counter("dispatches", "Skills dispatched", skill=[_OTHER_SKILLS])
+_HELP = _counter("help_reports", "What people said of a skill's reply", helped=("true", "false"))
+_DESK = _counter("desk_replies", "What the desk said", says=Says)
+_HANDOVERS = _counter(
+    "handover_steps", "Steps of passing someone to a person", step=("delivered", "claimed", "replied", "nobody_came")
+)
+_labelled: set[str] = set()
 REFUSED = _counter("refused_turns", "Turns that were not taken in", cause=("overload", "full"))
 OBSERVATIONS = _counter("observations", "Audit rows written", result=("observed", "failed"))
 TURN_SECONDS = Histogram("unstuck_turn_seconds", "From a turn's arrival to its result", buckets=_SECONDS)
@@ -67,7 +76,26 @@ def count(event: e.Event) -> None:
         case e.SituationRecognized():
             _recognized(event.recognition)
         case e.SkillDispatched():
-            _DISPATCHES.inc()
+            _DISPATCHES.labels(_skill_label(event.skill)).inc()
+        case e.HelpReported():
+            _HELP.labels(str(event.helped).lower()).inc()
+        case e.TurnRead(desk=reply) if reply:
+            _DESK.labels(reply.says).inc()
+        case e.DispatchDelivered(via="inbox"):
+            _HANDOVERS.labels("delivered").inc()
+        case e.HandoverClaimed() if event.operator:
+            _HANDOVERS.labels("claimed").inc()
+        case e.SkillReplied(from_person=True):
+            _HANDOVERS.labels("replied").inc()
+        case e.DispatchFailed(cause="nobody_came"):
+            _HANDOVERS.labels("nobody_came").inc()
+
+
+def _skill_label(skill: str) -> str:
+    """The first skills that a process dispatches get labels of their own, and the rest share one."""
+    if len(_labelled) < MAX_SKILL_LABELS:
+        _labelled.add(skill)
+    return skill if skill in _labelled else _OTHER_SKILLS
 
 
 def _judged(judgment: Judgment) -> None:

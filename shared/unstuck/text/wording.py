@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
+from unstuck.contract.values.turns import Turn
 from unstuck.errors import UnstuckError
 from unstuck.text.decoding import decode
 
@@ -37,6 +38,10 @@ class Wording:
         """The phrase, filled in one pass, so that braces in a person's text stay text."""
         phrase = self.phrases[key]
         return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), phrase) if "{" in phrase else phrase
+
+    def shown(self, turn: Turn) -> str:
+        """A turn's text for the person, who must be able to tell a human being's reply from a program's."""
+        return f"{self('notice.from_person')}\n\n{turn.text}" if turn.from_person else turn.text
 
     def in_language(self, language: str) -> Self:
         """The operator's own phrases hold in every language."""

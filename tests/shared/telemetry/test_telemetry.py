@@ -11,6 +11,7 @@ import httpx
 import pytest
 import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from prometheus_client import REGISTRY
 from starlette.responses import JSONResponse, Response
 
 from tests.services.probe.llm.test_judge import taking
@@ -19,6 +20,8 @@ from tests.support.model_server import line, model_server
 from tests.support.redis_servers import free_port
 from tests.support.servers import UNSTUCK, await_ready, eventually, process, program
 from tests.support.web import web_server
+from unstuck.contract.events import SkillDispatched
+from unstuck.telemetry import metrics
 from unstuck.telemetry.reporting import text_logger
 from unstuck_cli.wiring import SERVICES
 
@@ -137,3 +140,11 @@ async def test_every_dashboard_query_returns_data_from_a_real_prometheus(start, 
             await eventually(all_answered, 90)
         except TimeoutError:
             pytest.fail(f"no data for {queries}")
+
+
+def test_the_labels_of_dispatches_are_bounded(monkeypatch):
+    monkeypatch.setattr(metrics, "_labelled", set())
+    for number in range(3 * metrics.MAX_SKILL_LABELS):
+        metrics.count(SkillDispatched(answers=(0,), id="d", skill=f"many-{number}", catalog=""))
+    (family,) = (it for it in REGISTRY.collect() if it.name == "unstuck_dispatches")
+    assert sum(it.labels["skill"].startswith("many-") for it in family.samples) == metrics.MAX_SKILL_LABELS

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Author = str | None
 """Who wrote a turn, as the transport says. None is the one unnamed person of a conversation."""
@@ -45,6 +45,8 @@ class Turn(Value):
     author: Author = None
     text: str
     dispatch_id: str | None = None
+    from_person: bool = Field(False, exclude_if=lambda it: not it)
+    """A human being wrote this reply, and no skill."""
 
     def seen_by(self, person: Author) -> "Turn":
         """To one person's run, every other author is a peer."""

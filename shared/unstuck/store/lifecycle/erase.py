@@ -105,7 +105,7 @@ async def _erase_log(store: Store, conversation: str, idle_since: int | None = N
             return False
         state, owner = log.state, log.state.started.owner
         authors = {turn.author for turn in state.received.values() if turn.author}
-        indexes = [partition.by_time, *map(partition.by_author, authors)]
+        indexes = [partition.by_time, partition.handovers, *map(partition.by_author, authors)]
         indexes += [partition.by_owner(owner)] if owner else []
         names = [partition.head(conversation), partition.log(conversation), partition.tombstone(conversation)]
         names += [partition.feed, partition.attachments(conversation), partition.dead_letters]

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from unstuck.contract.events import ConversationStarted, Event, PersonReminded, SkillReplied, TurnNoted, TurnReceived
+from unstuck.contract.events import (
+    ConversationStarted,
+    DispatchDelivered,
+    Event,
+    PersonReminded,
+    SkillReplied,
+    TurnNoted,
+    TurnReceived,
+)
 from unstuck.contract.state import State
 from unstuck.contract.values.readings import Judgment
 from unstuck.contract.values.turns import Origin
@@ -90,12 +98,18 @@ def change_for_arrivals(
 
 
 def index_writes(
-    store: Store, conversation: str, owner: str | None, events: Iterable[Event], at: int | None = None
+    store: Store, conversation: str, owner: str | None, events: Sequence[Event], at: int | None = None
 ) -> list[Write]:
     partition = store.partition(conversation)
     indexes = {partition.by_author(each.author) for each in events if isinstance(each, TurnReceived) and each.author}
     indexes |= {partition.by_owner(owner)} if owner else set()
+    indexes |= {partition.handovers} if any(map(_waits_for_a_person, events)) else set()
     return [("ZADD", index, [at or time.time_ns() // 10**6, conversation]) for index in indexes]
+
+
+def _waits_for_a_person(event: Event) -> bool:
+    delivered = isinstance(event, DispatchDelivered) and event.via == "inbox"
+    return delivered or (isinstance(event, SkillReplied) and bool(event.from_person) and event.more)
 
 
 async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
@@ -107,7 +121,9 @@ async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arr
     return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
 
 
-def reply_events(state: State, dispatch: str, reply: NewReply, judgment: Judgment | None = None) -> list[Event]:
+def reply_events(
+    state: State, dispatch: str, reply: NewReply, judgment: Judgment | None = None, *, from_person: bool = False
+) -> list[Event]:
     """A skill's reply, and the reminder that was waiting for it. Empty if the log has the reply already."""
     delivery = state.deliveries.get(dispatch)
     if delivery is None:
@@ -116,7 +132,13 @@ def reply_events(state: State, dispatch: str, reply: NewReply, judgment: Judgmen
     if reply_id in delivery.replies or delivery.erased:
         return []
     replied = SkillReplied(
-        turn=turn, dispatch=dispatch, id=reply_id, text=reply.text, more=reply.more, judgment=judgment
+        turn=turn,
+        dispatch=dispatch,
+        id=reply_id,
+        text=reply.text,
+        more=reply.more,
+        judgment=judgment,
+        from_person=from_person or None,
     )
     if reply.more or not delivery.reminder:
         return [replied]

@@ -86,6 +86,10 @@ class Partition:
         return self._key("recent")
 
     @property
+    def handovers(self) -> str:
+        return self._key("handovers")
+
+    @property
     def feed(self) -> str:
         return self._key("feed")
 
