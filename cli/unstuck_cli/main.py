@@ -10,7 +10,19 @@ from redis.exceptions import RedisError
 
 from unstuck.errors import UnstuckError
 from unstuck.text.markdown import printable
-from unstuck_cli.commands import audit, catalog, chat, dead_letters, evaluate, explain, serve, store, test, wording
+from unstuck_cli.commands import (
+    audit,
+    catalog,
+    chat,
+    dead_letters,
+    evaluate,
+    explain,
+    gaps,
+    serve,
+    store,
+    test,
+    wording,
+)
 from unstuck_evolve import commands as evolve
 
 app = typer.Typer(
@@ -24,6 +36,7 @@ for command in (chat.chat, serve.serve, test.test, explain.explain, explain.repl
     app.command()(command)
 for name, operation in {"export": store.export, "import": store.import_, "forget": store.forget}.items():
     app.command(name)(operation)  # type: ignore[type-var]
+app.command()(gaps.gaps)
 app.command()(wording.wording)
 app.add_typer(audit.app, name="audit")
 app.add_typer(catalog.app, name="catalog")

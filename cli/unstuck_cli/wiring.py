@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ from unstuck_observer.service import Observer
 from unstuck_probe.service import Probe
 
 if TYPE_CHECKING:
+    from unstuck_probe.encoder import Vectors
     from unstuck_probe.judge import Judge
 
 logger = logging.getLogger(__name__)
@@ -74,6 +76,14 @@ def make_judge(settings: Settings, model: Model | None = None) -> "Judge":
     model = model or make_model(settings)
     local = LocalJudge(Wording(settings.wording), multilingual=settings.local.multilingual)
     return ModelJudge(model, local) if model else local
+
+
+@lru_cache(16_384)
+def embed(text: str) -> "Vectors":
+    """The probe's encoder, for grouping gaps. A gateway loads it only once an operator looks at them."""
+    from unstuck_probe.encoder import shared_encoder
+
+    return shared_encoder().read(text).vector
 
 
 @contextmanager
@@ -139,5 +149,5 @@ async def running(
 
             await stack.enter_async_context(slack(store, wording, settings))
         if "gateway" in names:
-            await stack.enter_async_context(gateway(store, wording, settings, listener))
+            await stack.enter_async_context(gateway(store, wording, settings, listener, embed))
         yield url

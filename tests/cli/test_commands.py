@@ -72,3 +72,9 @@ def test_eval_scores_the_projects_own_sets():
 def test_the_printed_wording_can_be_used_as_it_is():
     Path("own.toml").write_text(unstuck("wording", "--language", "de").stdout, "utf-8")
     assert Wording(Path("own.toml")).phrases == Wording().in_language("de").phrases
+
+
+def test_gaps_lists_what_nothing_took():
+    assert unstuck("chat", input="/probe My payslip shows the wrong tax code\nnever mind\n" * 2).returncode == 0
+    found = json.loads(unstuck("gaps", "--json").stdout)
+    assert [(it["text"], it["count"]) for it in found] == [("My payslip shows the wrong tax code", 2)]

@@ -13,10 +13,13 @@ from fastapi.routing import APIRoute
 from opentelemetry.trace import SpanKind
 
 from unstuck.errors import NotFound, UnstuckError
+from unstuck.insights.collecting import Collector
+from unstuck.insights.gaps import Embed
 from unstuck.sdk.requests import conversation_id
 from unstuck.settings import Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
+from unstuck.store.log.scanning import Scanner
 from unstuck.store.log.store import Log, Store
 from unstuck.store.redis.keys import Partition
 from unstuck.telemetry.traces import span
@@ -32,6 +35,9 @@ class Backend:
     catalogs: CatalogStore
     settings: Settings
     wording: Wording
+    scanner: Scanner
+    collector: Collector
+    embed: Embed
 
 
 @dataclass(frozen=True)

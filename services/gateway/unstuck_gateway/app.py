@@ -9,16 +9,19 @@ from typing import Any
 from fastapi import FastAPI
 
 from unstuck.errors import UnstuckError
+from unstuck.insights.collecting import Collector
+from unstuck.insights.gaps import Embed
 from unstuck.runtime.serving import BodyLimit, listen, serving
 from unstuck.settings import Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
+from unstuck.store.log.scanning import Scanner
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_gateway import conversations, events, explanations, health, problems
+from unstuck_gateway import conversations, events, explanations, health, problems, search
 from unstuck_gateway.access import Backend, is_loopback
 from unstuck_gateway.admission import Admission
-from unstuck_gateway.inspector import page
+from unstuck_gateway.inspector import inbox, insights, page
 from unstuck_gateway.inspector import routes as inspector
 from unstuck_gateway.openai import completions
 
@@ -38,13 +41,17 @@ def bind(settings: Settings) -> socket.socket:
 
 
 @asynccontextmanager
-async def gateway(store: Store, wording: Wording, settings: Settings, listener: socket.socket) -> AsyncIterator[None]:
-    feed = Feed(store)
+async def gateway(
+    store: Store, wording: Wording, settings: Settings, listener: socket.socket, embed: Embed
+) -> AsyncIterator[None]:
+    feed, scanner = Feed(store), Scanner(store)
     # FastAPI's own telemetry records queries and errors, which hold people's names and words.
     quiet: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
     app = FastAPI(title="Unstuck", version=version("unstuck"), docs_url=None, redoc_url=None, telemetry=quiet)
-    app.state.backend = Backend(store, feed, CatalogStore(store.redis), settings, wording)
-    for module in (conversations, events, explanations, health, completions, inspector, page):
+    app.state.backend = Backend(
+        store, feed, CatalogStore(store.redis), settings, wording, scanner, Collector(store, scanner), embed
+    )
+    for module in (conversations, search, events, explanations, health, completions, inspector, insights, inbox, page):
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)

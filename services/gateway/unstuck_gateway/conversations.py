@@ -8,17 +8,16 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from starlette.requests import ClientDisconnect
 
 from unstuck.contract.events import ConversationStarted
-from unstuck.contract.state import State
-from unstuck.contract.values.results import Outcome, Result
-from unstuck.contract.values.turns import Kind, Turn
-from unstuck.errors import NotFound, UnstuckError
+from unstuck.contract.values.results import Result
+from unstuck.contract.values.turns import Turn
+from unstuck.errors import NotFound
 from unstuck.sdk.requests import NewReply, NewTurn, conversation_id
 from unstuck.store.lifecycle.erase import erase, scrub
-from unstuck.store.log.intake import reply_events, submit
-from unstuck.store.log.listing import Listed, newest
+from unstuck.store.log.intake import submit
 from unstuck.store.log.store import Change, Log
-from unstuck.store.redis.keys import Partition, conversation_of
+from unstuck.store.redis.keys import conversation_of
 from unstuck_gateway.access import Backend, Guarded, RouteHandler, caller_of
+from unstuck_gateway.replies import reply_change
 from unstuck_gateway.waiting import wait_for
 
 router = APIRouter(prefix="/v1", route_class=Guarded)
@@ -34,19 +33,6 @@ class Stored(BaseModel):
 
 class Turns(BaseModel):
     turns: list[Turn]
-
-
-class Summary(BaseModel):
-    id: str
-    updated: int
-    turns: int
-    opening: str
-    outcome: Outcome | None
-
-
-class Conversations(BaseModel):
-    conversations: list[Summary]
-    next: str | None
 
 
 _WAIT = 60
@@ -118,34 +104,6 @@ async def erase_conversation(request: Request, conversation: str) -> None:
     await scrub(caller.backend.store)
 
 
-@router.get("/conversations")
-async def list_conversations(
-    request: Request,
-    author: str | None = None,
-    after: Annotated[str | None, Query(pattern=r"^\d{1,15}/", description="The `next` of the last page.")] = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> Conversations:
-    """The caller's conversations, most recently changed first."""
-    caller = caller_of(request)
-    store = caller.backend.store
-
-    def index(partition: Partition) -> str:
-        return caller.index(partition) if author is None else partition.by_author(author)
-
-    cursor = Listed(int(after.partition("/")[0]), after.partition("/")[2]) if after else None
-    found: list[Summary] = []
-    while page := await newest(store, index, cursor, limit):
-        for cursor in page:
-            try:
-                state = (await caller.open(cursor.conversation)).state
-            except UnstuckError:
-                continue
-            if len(found) == limit:
-                return Conversations(conversations=found, next=f"{found[-1].updated}/{found[-1].id}")
-            found.append(_summary(cursor, state))
-    return Conversations(conversations=found, next=None)
-
-
 @router.post("/dispatches/{dispatch}/replies")
 async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[str, str]:
     """Record a skill's reply, once for each `id`."""
@@ -153,11 +111,11 @@ async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[st
 
     def decide(log: Log) -> Change | None:
         try:
-            events = reply_events(caller.own(log).state, dispatch, reply)
+            return reply_change(caller, caller.own(log), dispatch, reply, catalog)
         except NotFound:
             raise NotFound("There is no dispatch with this id.") from None
-        return Change(events) if events else None
 
+    catalog = await caller.backend.catalogs.current()
     conversation = conversation_of(dispatch)
     await caller.backend.store.commit(conversation, decide)
     return {"conversation": conversation}
@@ -169,13 +127,6 @@ async def list_skills(request: Request) -> dict[str, Any]:
     catalog = await caller_of(request).backend.catalogs.current()
     skills = [skill.model_dump(exclude={"body"}) for skill in catalog.skills] if catalog else []
     return {"version": catalog and catalog.version, "skills": skills}
-
-
-def _summary(listed: Listed, state: State) -> Summary:
-    opening = next(turn.text for turn in state.turns if turn.kind is Kind.MESSAGE)[:200]
-    result = state.results.get(next(reversed(list(state.received))))
-    outcome = result.outcome if result else None
-    return Summary(id=listed.conversation, updated=listed.at, turns=len(state.turns), opening=opening, outcome=outcome)
 
 
 async def _result(backend: Backend, log: Log, turn: int, wait: float) -> Response:

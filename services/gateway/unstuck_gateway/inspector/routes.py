@@ -1,34 +1,36 @@
-"""What the page asks for, behind the API's keys."""
+"""What the page asks of one conversation, behind the API's keys.
+
+The page asks again every second or so. An open stream would use up one of a browser's six connections for each tab.
+"""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 from fastapi import APIRouter, Request
-from redis.exceptions import RedisError
-from sse_starlette import EventSourceResponse
 
-from unstuck.errors import UnstuckError
 from unstuck.store.audit import Audit
-from unstuck.store.log.listing import newest
-from unstuck_gateway.access import Caller, Guarded, caller_of
-from unstuck_gateway.inspector.overview import Overview
+from unstuck_gateway.access import Guarded, caller_of
 from unstuck_gateway.inspector.thread import thread
 
 router = APIRouter(prefix="/inspector", route_class=Guarded, include_in_schema=False)
 
-MAX_CONVERSATIONS = 500
 _MAX_ROWS = 200
-_MAX_CHANGES = 200
+
+
+@router.get("/caller")
+async def get_caller(request: Request) -> dict[str, Any]:
+    caller = caller_of(request)
+    desk = caller.backend.settings.is_always(addressed=True)
+    return {"key": caller.name, "operator": caller.operator, "desk": desk}
 
 
 @router.get("/conversations/{conversation}")
-async def get_thread(request: Request, conversation: str) -> dict[str, Any]:
+async def get_thread(request: Request, conversation: str, known: str = "") -> dict[str, Any]:
+    """`known` is the `last` of an earlier answer. If nothing has changed since, that is all that this one has."""
     caller = caller_of(request)
-    await caller.open(conversation)
+    if (await caller.open(conversation)).last == known:
+        return {"last": known}
     return await asyncio.to_thread(thread, await caller.backend.store.whole(conversation))
 
 
@@ -40,41 +42,3 @@ async def get_audit(request: Request, conversation: str) -> dict[str, Any]:
     chain, verdict = await audit.chain(conversation), await audit.verify(conversation)
     rows = [{"text": text, "hash": digest} for text, digest in chain.rows[-_MAX_ROWS:]]
     return {"started": bool(chain.head or chain.rows), "verdict": asdict(verdict), "rows": rows}
-
-
-@router.get("/overview")
-async def get_overview(request: Request) -> dict[str, Any]:
-    caller, overview = caller_of(request), Overview()
-    store = caller.backend.store
-    for listed in await newest(store, caller.index, None, MAX_CONVERSATIONS):
-        overview.add(listed.conversation, await store.whole(listed.conversation))
-    return overview.as_json()
-
-
-@router.get("/changes")
-async def follow_changes(request: Request) -> EventSourceResponse:
-    return EventSourceResponse(_changes(caller_of(request)), sep="\n")
-
-
-async def _changes(caller: Caller) -> AsyncIterator[str]:
-    """The conversations that changed, a few times a second. `more` stands for those that are not named."""
-    changed, woken, feed = set[str](), asyncio.Event(), caller.backend.feed
-
-    def notice(conversation: str, _last: str) -> None:
-        if len(changed) < _MAX_CHANGES:
-            changed.add(conversation)
-        woken.set()
-
-    with feed.listening(notice), suppress(RedisError):
-        yield json.dumps({"changed": [], "more": True})
-        while not feed.closing:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(woken.wait(), 10)
-            woken.clear()
-            names, visible, more = sorted(changed), [], len(changed) == _MAX_CHANGES
-            changed.clear()
-            for name in names:
-                with suppress(UnstuckError):
-                    visible.append(name if caller.operator else (await caller.open(name)).conversation)
-            yield json.dumps({"changed": visible, "more": more})
-            await asyncio.sleep(0.15)

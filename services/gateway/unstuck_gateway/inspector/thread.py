@@ -13,10 +13,11 @@ from unstuck.contract.values.turns import Kind
 from unstuck.explain.episodes import record_of
 from unstuck.store.log.entries import StoredEvent, events_of
 from unstuck.telemetry.traces import trace_id
+from unstuck_gateway.inspector.inbox import shown_handover
 
 MAX_TURNS = 400
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable(["link", "image", "autolink", "reference"])
-_TAGS = {"p", "strong", "em", "ul", "ol", "li", "blockquote"}
+_TAGS = {"p", "strong", "em", "ul", "li", "blockquote"}
 _STAGES = {
     "AttachmentsRead": "attachments",
     "TurnRead": "read",
@@ -39,13 +40,20 @@ def thread(entries: Sequence[StoredEvent]) -> dict[str, Any]:
                     quotes[ground.turn].add((ground.quote, number))
         elif isinstance(shown, SituationRecognized) and turn == shown.turn:
             extras[turn] = {"answer": shown.recognition.answer}
+    times = {entry.turn: entry.at for entry in reversed(entries)}
     turns = []
     for each in state.turns[-MAX_TURNS:]:
         theirs, result = each.kind in (Kind.MESSAGE, Kind.EVIDENCE), state.results.get(each.turn)
         body = {"parts": _parts(each.text, quotes[each.turn])} if theirs else {"tree": _tree(_parsed(each.text))}
-        facts = each.model_dump(exclude={"text"}) | {"outcome": result and result.outcome}
+        facts = each.model_dump(exclude={"text"}) | {"outcome": result and result.outcome, "at": times[each.turn]}
         turns.append(facts | body | extras.get(each.turn, {}))
-    return {"turns": turns, "readings": list(readings), "timings": _timings(entries)[-MAX_TURNS:]}
+    return {
+        "last": entries[-1].id if entries else "",
+        "turns": turns,
+        "readings": list(readings),
+        "timings": _timings(entries)[-MAX_TURNS:],
+        "handovers": [shown_handover(state, it) for it in state.handovers.values()],
+    }
 
 
 def _parts(text: str, quotes: set[tuple[str, int]]) -> list[dict[str, Any]]:
@@ -63,7 +71,7 @@ def _parsed(text: str) -> SyntaxTreeNode:
 
 
 def _tree(node: SyntaxTreeNode, depth: int = 0) -> list[Any]:
-    """Each child is text, or a tag followed by its children."""
+    """Each child is text, or a tag followed by its children. A numbered list first says where it starts."""
     found: list[Any] = []
     for child in node.children:
         if child.type in ("hardbreak", "softbreak"):
@@ -72,6 +80,8 @@ def _tree(node: SyntaxTreeNode, depth: int = 0) -> list[Any]:
             found.append(["code" if child.type == "code_inline" else "pre", child.content])
         elif not child.children or depth > 30:
             found.append("".join(each.content for each in child.walk() if not each.children))
+        elif child.tag == "ol":
+            found.append(["ol", {"start": child.attrs.get("start", 1)}, *_tree(child, depth + 1)])
         elif child.tag in _TAGS or child.type == "heading":
             found.append([child.tag if child.tag in _TAGS else "p", *_tree(child, depth + 1)])
         else:

@@ -29,7 +29,7 @@ async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str
         raise Unavailable("The message is stored and has no answer yet. Send the same request again to get it.")
     own = result.dispatch and result.dispatch.id
     shown = _window(state, place)
-    for text in (*(turn.text for turn in shown if turn.dispatch_id not in (None, own)), *preface, result.text):
+    for text in (*(say.shown(turn) for turn in shown if turn.dispatch_id not in (None, own)), *preface, result.text):
         if text:
             yield text
     if result.dispatch and own:
@@ -38,7 +38,7 @@ async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str
         shown = _window(state, place)
         answers = [turn for turn in state.turns[place.turn :] if turn.dispatch_id == own]
         for turn in (*(turn for turn in shown[told:] if turn.dispatch_id not in (None, own)), *answers):
-            yield turn.text
+            yield say.shown(turn)
         via = state.deliveries[own].via if own in state.deliveries else None
         if not answers and via == "caller":
             yield say("notice.for_caller", skill=code(result.dispatch.skill))

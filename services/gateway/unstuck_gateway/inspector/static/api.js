@@ -5,23 +5,21 @@ export class Refused extends Error {
   }
 }
 
-async function request(path, body) {
+// A pasted token often brings quotation marks or invisible characters with it.
+export const tidyToken = (pasted) =>
+  pasted.replace(/[\p{Cc}\p{Cf}]/gu, "").replace(/^[\s“”„‘’]+|[\s“”„‘’]+$/g, "").replace(/^(["'`])(.+)\1$/, "$2");
+
+// A header holds bytes, and fetch throws on any character that is not one.
+const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
+
+export async function api(path, body, { seconds = 10, method = body ? "POST" : "GET" } = {}) {
   const token = sessionStorage.getItem("token");
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body) });
-  if (response.ok) return response;
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${asBytes(token)}` }) };
+  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(seconds * 1000) });
+  if (response.ok) return response.status === 204 ? null : response.json();
   const problem = await response.json().catch(() => ({}));
   throw new Refused(response.status, problem.detail ?? `The server answered ${response.status}.`);
 }
 
-export const api = async (path, body) => (await request(path, body)).json();
-
-// EventSource cannot send a token.
-export async function* changes() {
-  const reader = (await request("inspector/changes")).body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", read; !(read = await reader.read()).done; ) {
-    const events = (rest + read.value).split("\n\n");
-    rest = events.pop();
-    for (const event of events) yield JSON.parse(event.slice("data: ".length));
-  }
-}
+// For what may read many conversations.
+export const slowly = (path) => api(path, null, { seconds: 300 });

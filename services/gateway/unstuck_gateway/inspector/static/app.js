@@ -1,151 +1,85 @@
-import { api, changes } from "./api.js";
-import { $, badge, el, link, when } from "./dom.js";
+import { api, slowly, tidyToken } from "./api.js";
+import { focusConversation, openConversation } from "./conversation.js";
+import { $, el, update } from "./dom.js";
+import { gaps } from "./gaps.js";
+import { inbox } from "./inbox.js";
+import { showList } from "./list.js";
+import { every, forgetProblems, session } from "./live.js";
 import { overview } from "./overview.js";
-import { PANELS } from "./panels.js";
-import { turnItem } from "./thread.js";
+import { skills } from "./skills.js";
 
-// Only a conversation that began here can be written to here: anywhere else it would speak for someone.
-const OURS = "try-";
-const now = { view: "", id: null, thread: null, turn: null, tab: "Workspace", limit: 50, unsent: null, explain };
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const fresh = () => crypto.getRandomValues(new Uint32Array(2)).reduce((id, each) => id + each.toString(36), "");
+const PAGES = {
+  inbox: { title: "Inbox", draw: inbox, seconds: 1 },
+  skills: { title: "Skills", draw: skills, seconds: 5, period: true },
+  gaps: { title: "Gaps", draw: gaps, seconds: 5, period: true },
+  overview: { title: "Overview", draw: overview, seconds: 5, period: true },
+};
+let view = "", drawnAt = 0, fromPage = false;
 
-function report(error) {
-  const locked = error.status === 401;
-  if (locked) {
-    [$("key").hidden, $("desk").hidden, $("overview").hidden] = [false, true, true];
-    $("live").textContent = "Locked";
+every(2000, async () => {
+  try {
+    Object.assign(session, await api("inspector/caller", null, { seconds: 4 }));
+    // What a page offers depends on the key, so nothing is drawn before that is known.
+    if (!view) route();
+    if (session.operator) $("waiting").textContent = (await api("inspector/inbox/count")).count || "";
+  } catch (error) {
+    [$("live").textContent, $("live").className] = ["Reconnecting", ""];
+    throw error;
   }
-  $("problem").hidden = locked && !sessionStorage.getItem("token");
-  $("problem").textContent = locked ? "That token is not one of this server's." : error.status ? error.message : "The server cannot be reached.";
-}
+  if (!$("live").className) forgetProblems((text) => !text.includes("cannot be reached"));
+  if (!$("live").className) [$("live").textContent, $("live").className] = ["Live", "on"];
+  [$("to-inbox").hidden, $("sign-out").hidden] = [!session.operator, !sessionStorage.getItem("token")];
+})();
 
-// At most one run at a time, and one more if it was asked for meanwhile.
-function coalesced(work, restMs) {
-  let running = false, again = false;
-  return async () => {
-    again = true;
-    if (running) return;
-    for (running = true; again; await pause(restMs)) {
-      again = false;
-      await work().catch(report);
-    }
-    running = false;
-  };
-}
-
-const showList = coalesced(async () => {
-  const { conversations, next } = await api(`v1/conversations?limit=${now.limit}`);
-  const item = (it) =>
-    el("li", el(
-      "a", { href: link(it.id), "aria-current": it.id === now.id },
-      el("span.opening", it.opening.replace(/^\/probe\s+/, "")),
-      el("span.meta", badge(it.outcome ?? "pending"), el("span.id", it.id), el("time", when(it.updated))),
-    ));
-  const items = conversations.length ? conversations.map(item) : [el("li.quiet.none", "Conversations appear here as they arrive.")];
-  // Replacing the list between a press and its release would swallow the click.
-  while ($("list").matches(":active")) await pause(50);
-  $("list").replaceChildren(...items);
-  $("older").hidden = !next || now.limit >= 1000;
-}, 300);
-
-const showThread = coalesced(async () => {
-  const { id } = now, scroll = $("scroll");
-  if (!id) return;
-  const thread = await api(`inspector/conversations/${id}`).catch((error) => {
-    if (id === now.id && error.status === 404) clear();
+const showPage = every(1000, async (asked) => {
+  const [name, page, days] = [view, PAGES[view], $("days").value];
+  if (!page || (!asked && Date.now() - drawnAt < page.seconds * 1000)) return;
+  const found = await slowly(`inspector/${name}?days=${days}`).catch((error) => {
+    if (name === view) $("content").querySelector(".loading")?.remove();
     throw error;
   });
-  if (id !== now.id) return;
-  const atEnd = scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 80;
-  now.thread = thread;
-  $("thread").replaceChildren(...thread.turns.map((turn) => turnItem(turn, thread.readings, explain)));
-  if (atEnd) scroll.scrollTop = scroll.scrollHeight;
-  showPanel();
-}, 50);
+  if (name !== view || days !== $("days").value) return;
+  const partial = found.complete === false && el("p.quiet", "Only the latest ", found.conversations, " conversations of this period are counted.");
+  update($("content"), [...page.draw(found, showPage), partial]);
+  drawnAt = Date.now();
+});
 
-const showPanel = coalesced(async () => {
-  const { id, tab } = now;
-  const pick = (name) => () => { now.tab = name; showPanel(); };
-  if (!$("tabs").children.length) {
-    $("tabs").append(...Object.keys(PANELS).map((name) => el("button", { role: "tab", onclick: pick(name) }, name)));
-  }
-  for (const button of $("tabs").children) button.setAttribute("aria-selected", button.textContent === tab);
-  const content = now.thread ? await PANELS[tab](now) : [];
-  if (id === now.id) $("panel").replaceChildren(...content);
-}, 50);
-
-const showOverview = coalesced(async () => {
-  if (now.view === "overview") $("overview").replaceChildren(...(await overview()));
-}, 3000);
-
-function explain(turn) {
-  Object.assign(now, { turn, tab: "Explanation" });
-  showPanel();
-  $("details").scrollIntoView({ block: "nearest" });
-}
-
-function clear() {
-  Object.assign(now, { thread: null, turn: null });
-  $("thread").replaceChildren();
-  $("panel").replaceChildren();
+function loadPage() {
+  $("content").replaceChildren(el("p.loading", { role: "status" }, "Loading…"));
+  showPage();
 }
 
 function route() {
-  const [, view, id] = location.hash.match(/^#\/(list|overview|c)(?:\/([\w.:-]+))?$/) ?? [, "new"];
+  const [path, query] = location.hash.split("?");
+  const [, name, id] = path.split("/").map((part) => new URLSearchParams(`=${part}`).get(""));
   if (!$("key").hidden) return;
-  Object.assign(now, { view, id: id ?? null });
-  clear();
-  document.body.dataset.view = view;
-  $("title").textContent = id ?? "";
-  [$("desk").hidden, $("overview").hidden] = [view === "overview", view !== "overview"];
-  [$("welcome").hidden, $("details").hidden, $("problem").hidden] = [Boolean(id), !id, true];
-  $("composer").hidden = Boolean(id) && !id.startsWith(OURS);
-  $("to-overview").setAttribute("aria-current", view === "overview");
-  $("to-list").setAttribute("aria-current", view !== "overview");
-  for (const show of [showList, showThread, showOverview]) show();
+  view = Object.hasOwn(PAGES, name) || name === "list" ? name : name === "c" && id ? "c" : "new";
+  const page = PAGES[view];
+  document.body.dataset.view = page ? "page" : view;
+  document.title = `${page?.title ?? (view === "c" ? id : view === "list" ? "Conversations" : "Try a conversation")} · Unstuck`;
+  for (const tab of $("pages").children) tab.setAttribute("aria-current", tab.id === `to-${page ? view : "list"}`);
+  forgetProblems();
+  showList(view === "c" ? id : null, view === "list" && query !== undefined ? new URLSearchParams(query) : null);
+  const lostFocus = document.activeElement !== document.body && !document.activeElement.checkVisibility();
+  openConversation(view === "c" ? id : null, lostFocus || fromPage);
+  fromPage = Boolean(page);
+  if (!page) return;
+  [$("heading").textContent, $("days").hidden] = [page.title, !page.period];
+  loadPage();
 }
 
-async function send(event) {
+$("skip").onclick = (event) => {
   event.preventDefault();
-  const typed = $("text").value.trim();
-  if (!typed) return;
-  // A message that is sent again after a fault keeps its ids, and so is stored once.
-  if (now.unsent?.typed !== typed) now.unsent = { typed, id: fresh(), opens: OURS + fresh() };
-  const id = now.id ?? now.unsent.opens, text = now.id || typed.startsWith("/") ? typed : `/probe ${typed}`;
-  try {
-    await api(`v1/conversations/${id}/turns?wait=0`, { text, id: now.unsent.id, seen: now.thread?.turns.at(-1).turn });
-  } catch (error) {
-    return report(error);
-  }
-  [now.unsent, $("text").value, $("problem").hidden] = [null, "", true];
-  $("scroll").scrollTop = $("scroll").scrollHeight;
-  now.id ? showThread() : (location.hash = link(id));
-}
-
-async function follow() {
-  for (; $("key").hidden; await pause(1000)) {
-    try {
-      for await (const { changed, more } of changes()) {
-        [$("live").textContent, $("live").className] = ["Live", "on"];
-        if (more || changed.length) for (const show of [showList, showOverview]) show();
-        if (more || changed.includes(now.id)) showThread();
-      }
-    } catch (error) {
-      if (error.status === 401) return report(error);
-    }
-    [$("live").textContent, $("live").className] = ["Reconnecting", ""];
-  }
-}
-
-$("composer").onsubmit = send;
-$("text").onkeydown = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing ? send(event) : true;
-$("older").onclick = () => { now.limit = Math.min(1000, now.limit * 2); showList(); };
+  PAGES[view] ? $("heading").focus() : focusConversation();
+};
+$("days").onchange = loadPage;
 $("key").onsubmit = (event) => {
   event.preventDefault();
-  sessionStorage.setItem("token", $("token").value.trim());
+  sessionStorage.setItem("token", tidyToken($("token").value));
   location.reload();
 };
-addEventListener("hashchange", route);
-route();
-follow();
+$("sign-out").onclick = () => {
+  sessionStorage.clear();
+  location.reload();
+};
+addEventListener("hashchange", () => view && route());

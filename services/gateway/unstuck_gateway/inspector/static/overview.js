@@ -1,8 +1,6 @@
-import { api } from "./api.js";
-import { badge, duration, el, link, when } from "./dom.js";
+import { badge, card, duration, el } from "./dom.js";
 
 const sum = (counts) => Object.values(counts).reduce((all, each) => all + each, 0);
-const card = (title, ...content) => el("section.card", el("h2", title), content);
 const tile = (name, value) => el(".card.tile", el("b", value), el("span.quiet", name));
 
 function bars(counts) {
@@ -20,40 +18,16 @@ function histogram(buckets) {
   return [el(".histogram", buckets.map(column)), el("p.quiet.caption", "Turns settled within each time, in milliseconds")];
 }
 
-function gap(it) {
-  return el(
-    "li",
-    el(
-      "a",
-      { href: link(it.conversation) },
-      el("span", badge(it.answer)),
-      el(
-        ".words",
-        el("b", it.situation || it.began),
-        el("span.quiet", it.situation && it.began && `Began with: ${it.began}`),
-        el("span.quiet", `Shown: ${it.shown.join(", ") || "nothing"}`),
-      ),
-      el("time.quiet", when(it.at)),
-    ),
-  );
-}
-
-export async function overview() {
-  const all = await api("inspector/overview");
+export function overview(all) {
   const time = (ms) => (ms === null ? "–" : duration(ms));
   return [
     el(
       ".tiles",
-      tile("latest conversations", all.conversations),
+      tile("conversations", all.conversations),
       tile("turns settled", sum(all.outcomes)),
       tile("median time to a result", time(all.median)),
       tile("95th percentile", time(all.p95)),
     ),
     el(".charts", card("Outcomes", bars(all.outcomes)), card("How runs closed", bars(all.answers)), card("Latency", histogram(all.latency))),
-    card(
-      "What the catalog may lack",
-      el("p.quiet", "Runs that closed in the person's own words, or with “none of these”."),
-      all.gaps.length ? el("ol.gaps", all.gaps.map(gap)) : el("p", "There are none so far."),
-    ),
   ];
 }

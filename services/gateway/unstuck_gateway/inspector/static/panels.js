@@ -73,7 +73,7 @@ function auditRow({ text, hash }) {
     const row = JSON.parse(text);
     const where = [row.step, `turn ${row.turn}`, new Date(row.at).toLocaleTimeString()].filter(Boolean).join(" · ");
     const summary = el("summary", el("b", row.target), el("span.quiet", ` ${where}`));
-    return el("details", summary, el("pre", JSON.stringify(row.observation, null, 2)), el("code.hash", hash));
+    return el("details", { "data-key": hash }, summary, el("pre", JSON.stringify(row.observation, null, 2)), el("code.hash", hash));
   } catch {
     return el("pre", text);
   }
