@@ -4,11 +4,19 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 from unstuck.contract.values.turns import Value
 
 PROBE = "probe"
+
+
+class Remote(Value):
+    """The server that a skill was listed by."""
+
+    protocol: Literal["mcp", "a2a"]
+    address: str
+    """Without a login or a query, which may hold credentials."""
 
 
 class SkillEntry(Value):
@@ -20,6 +28,10 @@ class SkillEntry(Value):
     examples: tuple[str, ...] = ()
     invocable: bool = True
     body: str = ""
+    enabled: bool = True
+    destructive: bool = False
+    """Its source says that its work cannot be undone."""
+    remote: Remote | None = None
 
 
 class Catalog(Value):
