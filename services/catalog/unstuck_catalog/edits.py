@@ -4,14 +4,21 @@ from pathlib import Path
 
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import given
+from unstuck_catalog.fields import SkillRecord, given
 from unstuck_catalog.formats import format_of
+from unstuck_catalog.formats.imports import dialogflow
 from unstuck_catalog.sources import read
+
+
+def must_be_editable(path: Path, text: str) -> None:
+    """Lets a command refuse before it spends a model's time on a change that cannot be saved."""
+    _refuse_imports(path, [record for record, _ in read(path, text)])
 
 
 def edited(path: Path, text: str, before: SkillEntry, after: SkillEntry) -> str:
     """`text`, the content of `path`, with `after` in place of `before`. The result is read back, and must agree."""
     found = read(path, text)
+    _refuse_imports(path, [record for record, _ in found])
     at = next((at for at, (_, skill) in enumerate(found) if skill == before), None)
     if at is None:
         raise UnstuckError(f"{path} no longer holds {before.name} as it was read. Run the command again.")
@@ -20,8 +27,8 @@ def edited(path: Path, text: str, before: SkillEntry, after: SkillEntry) -> str:
     if not changes:
         return text
     fields = given(record)
-    if "body" in changes and "description" not in fields:
-        changes["description"] = after.description  # or else it would follow the body's first paragraph
+    if "description" not in fields and ("body" in changes or changes.get("examples") == []):
+        changes["description"] = after.description  # Unwritten, it would follow the body or go with the examples.
     if "description" in changes and "when_to_use" in fields:
         when = f" {str(fields['when_to_use']).strip()}"
         if after.description.endswith(when):
@@ -37,6 +44,15 @@ def edited(path: Path, text: str, before: SkillEntry, after: SkillEntry) -> str:
     if _skills(expected) != _skills([skill for _, skill in read(path, result)]):
         raise refusal
     return result
+
+
+def _refuse_imports(path: Path, records: list[SkillRecord]) -> None:
+    origins = [dialogflow.ORIGIN] if path.suffix.lower() == ".zip" else [record.origin for record in records]
+    if origin := next(filter(None, origins), None):
+        raise UnstuckError(
+            f"{path} is {origin}, which Unstuck reads but never rewrites. "
+            "Change it in the tool that it came from, or move the skill to a SKILL.md."
+        )
 
 
 def _skills(found: list[SkillEntry | UnstuckError]) -> list[SkillEntry | None]:

@@ -22,6 +22,7 @@ KEYS = {
     "examples": "examples",
     "invocable": "user-invocable",
     "body": "body",
+    "enabled": "enabled",
 }
 """Each field, with the key that it is written under."""
 
@@ -55,6 +56,26 @@ class SkillRecord:
     trail: tuple[int, ...] = ()
     """The positions that lead from its document to it."""
     defaults: dict[str, str] = field(default_factory=dict)
+    origin: str | None = None
+    """The other tool's format that it was imported from, as in "a Rasa file"."""
+    destructive: bool = False
+    warning: str | None = None
+
+
+def keyed(value: object) -> dict[str, object]:
+    """A mapping by its exact keys, as other tools read it. Anything else is empty."""
+    return dict(value) if isinstance(value, Pairs) else {}
+
+
+def boolean(value: object) -> bool | None:
+    return _BOOLEANS.get(str(value).strip().casefold())
+
+
+def in_words(name: str) -> str:
+    """A description made from a name: `billing/resetPIN` gives `Billing reset PIN.`"""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[-_./:]", " ", clean(name)).split() or [name]
+    text = " ".join(word.lower() if word.istitle() else word for word in words)
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 @lru_cache(1024)
@@ -72,20 +93,23 @@ def skill_of(record: SkillRecord) -> SkillEntry:
         description = f"{description} {when}".strip()
     if not name:
         raise UnstuckError("it has no `name`")
-    if not description:
-        raise UnstuckError(f"{name} has no `description`")
-    invocable = _BOOLEANS.get(str(fields.get("invocable", True)).strip().casefold())
+    examples = tuple(filter(None, map(clean, _examples(fields.get("examples", [])))))
+    if not description and not examples:
+        raise UnstuckError(f"{name} has no `description` and no `examples`")
+    invocable = boolean(fields.get("invocable", True))
     if invocable is None:
         raise UnstuckError(f"`user-invocable` of {name} must be true or false, and is {fields['invocable']!r:.40}")
     return SkillEntry(
         name=name,
-        description=description,
+        description=description or in_words(name),
         situation=_text(fields, "situation") or None,
         rules_out=_text(fields, "rules_out") or None,
         end=_text(fields, "end") or None,
-        examples=tuple(filter(None, map(clean, _examples(fields.get("examples", []))))),
+        examples=examples,
         invocable=invocable,
         body=_text(fields, "body"),
+        enabled=boolean(fields.get("enabled")) is not False,
+        destructive=record.destructive,
     )
 
 
@@ -105,14 +129,21 @@ def given(record: SkillRecord) -> dict[str, object]:
     return {name: value for name, value in under.items() if name != "name" or name not in record.defaults} | top
 
 
-def near_misses(record: SkillRecord) -> Iterator[tuple[str, str]]:
-    """Each ignored key that looks like a slip for a field, with that field's key."""
+def warnings_of(record: SkillRecord) -> Iterator[str]:
+    """What is ignored in a record, although its author probably meant something by it."""
+    if record.warning:
+        yield record.warning
+    # Files that use this key for something of their own have always loaded, so an odd value is no error.
+    with suppress(UnstuckError):
+        if boolean(enabled := given(record).get("enabled", True)) is None:
+            yield f"`enabled` is ignored; it must be true or false, and is {enabled!r:.40}"
     top = record.value if isinstance(record.value, Pairs) else Pairs()
     under = [pair for key, value in top if field_of(key) == "metadata" and isinstance(value, Pairs) for pair in value]
     keys = [key for key, _ in (*top, *under)]
     present = set(map(field_of, keys))
-    misses = ((key, _nearest(key)) for key in keys if not field_of(key))
-    yield from ((key, meant) for key, meant in misses if meant and field_of(meant) not in present)
+    for key in keys:
+        if not field_of(key) and (meant := _nearest(key)) and field_of(meant) not in present:
+            yield f"`{key}` is ignored; did you mean `{meant}`?"
 
 
 @lru_cache(1024)

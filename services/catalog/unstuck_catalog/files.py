@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
@@ -11,6 +11,7 @@ from unstuck.text.decoding import decode
 
 MAX_FOLDERS = 100_000
 _MIB = 1024 * 1024
+MAX_BYTES = 64 * _MIB
 _SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__", "__MACOSX"}
 
 
@@ -31,22 +32,33 @@ class CatalogFile:
     path: Path
     identity: tuple[int, int]
     stamp: tuple[int, int, int]
+    parts: tuple["CatalogFile", ...] = ()
+    """The files that are read with it, as a Dialogflow agent's intents are with its agent.json."""
 
 
 Listing = tuple[CatalogFile | CatalogProblem, ...]
 
 
 def listing(source: Path) -> Listing:
-    return tuple(_walk(source)) if os.path.isdir(source) else (_stat(source),)  # noqa: PTH112 - never raises
+    if not os.path.isdir(source):  # noqa: PTH112 - never raises
+        return (_stat(source),)
+    found = tuple(_walk(source))
+    # An agent among folders of skills is one skill's asset, so only a source with no SKILL.md can be a wrapper.
+    wraps = not any(isinstance(each, CatalogFile) for each in found)
+    return found + (tuple(_agents(source, "agent.json")) or (tuple(_agents(source, "*/agent.json")) if wraps else ()))
 
 
 def text_of(path: Path) -> str:
-    limit = _MIB if path.suffix.lower() == ".md" else 64 * _MIB
+    return decode(content_of(path))
+
+
+def content_of(path: Path) -> bytes:
+    limit = _MIB if path.suffix.lower() == ".md" else MAX_BYTES
     try:
         _must_be_plain(path.stat(), limit)  # Merely opening a device can set something off.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             _must_be_plain(os.fstat(file.fileno()), limit)
-            return decode(file.read(limit))
+            return file.read(limit)
     except OSError as error:
         raise UnstuckError(f"it cannot be read: {error.strerror}") from None
 
@@ -67,6 +79,21 @@ def _stat(path: Path) -> CatalogFile | CatalogProblem:
             str(path), f"{'its link leads nowhere' if broken else 'it cannot be read'}: {error.strerror}"
         )
     return CatalogFile(path, (status.st_dev, status.st_ino), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _agents(source: Path, pattern: str) -> Iterator[CatalogFile | CatalogProblem]:
+    try:
+        for path in sorted(source.glob(pattern)):
+            if path.parent != source and path.parent.name.startswith(".."):
+                continue
+            folder = path.parent / "intents"
+            paths = sorted(each for depth in ("", "*/", "*/trainingPhrases/") for each in folder.glob(f"{depth}*.json"))
+            parts = list(map(_stat, paths))
+            yield from (each for each in parts if isinstance(each, CatalogProblem))
+            if files := tuple(each for each in parts if isinstance(each, CatalogFile)):
+                yield replace(agent, parts=files) if isinstance(agent := _stat(path), CatalogFile) else agent
+    except OSError as error:
+        yield CatalogProblem(str(source), f"it cannot be read: {error.strerror}")
 
 
 def _walk(source: Path) -> Iterator[CatalogFile | CatalogProblem]:

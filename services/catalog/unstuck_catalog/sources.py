@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
-from unstuck_catalog.fields import SkillRecord, clean, near_misses, skill_of
+from unstuck_catalog.fields import SkillRecord, clean, skill_of, warnings_of
 from unstuck_catalog.files import CatalogFile, CatalogProblem, Listing, listing, text_of
 from unstuck_catalog.formats import format_of
+from unstuck_catalog.formats.imports import agent_files, dialogflow
 
 _MAX_BROKEN = 10_000
 
@@ -75,11 +76,19 @@ def reload(listings: dict[Path, Listing], last: LoadedSkills) -> LoadedSkills:
 
 def read(path: Path, text: str) -> list[tuple[SkillRecord, SkillEntry | UnstuckError]]:
     """Each record of a file, with its skill or with what is wrong with it."""
-    results, broken = list[tuple[SkillRecord, SkillEntry | UnstuckError]](), 0
+    return _checked(_records(path, text))
+
+
+def _records(path: Path, text: str) -> Iterator[SkillRecord]:
     if path.suffix.lower() != ".md" and text.lstrip().startswith("```"):  # pasted from a chat, fence and all
         text = re.sub(r"\A\s*```\w*|```\s*\Z", lambda fence: re.sub(".", " ", fence[0]), text)
+    yield from format_of(path, text).records(path, text)
+
+
+def _checked(records: Iterable[SkillRecord]) -> list[tuple[SkillRecord, SkillEntry | UnstuckError]]:
+    results, broken = list[tuple[SkillRecord, SkillEntry | UnstuckError]](), 0
     try:
-        for record in format_of(path, text).records(path, text):
+        for record in records:
             try:
                 results.append((record, skill_of(record)))
             except UnstuckError as error:
@@ -96,19 +105,22 @@ def read(path: Path, text: str) -> list[tuple[SkillRecord, SkillEntry | UnstuckE
 def _read_file(file: CatalogFile) -> list[_FoundSkill | CatalogProblem]:
     shown = clean(str(file.path))
     try:
-        text = text_of(file.path)
+        if file.parts or file.path.suffix.lower() == ".zip":
+            found = _checked(dialogflow.records(agent_files.contents(file)))
+        else:
+            found = read(file.path, text_of(file.path))
     except UnstuckError as error:
         return [CatalogProblem(shown, str(error))]
     results: list[_FoundSkill | CatalogProblem] = []
-    for number, (record, skill) in enumerate(found := read(file.path, text), 1):
+    for number, (record, skill) in enumerate(found, 1):
         where = f"{shown}:{record.line}" if record.line else f"{shown}, entry {number}" if len(found) > 1 else shown
         results.append(
             _FoundSkill(skill, file, where)
             if isinstance(skill, SkillEntry)
             else CatalogProblem(where, clean(str(skill)))
         )
-    for key, meant in dict.fromkeys(miss for record, _ in found for miss in near_misses(record)):
-        results.append(CatalogProblem(shown, f"`{clean(key)}` is ignored; did you mean `{meant}`?", warning=True))
+    for cause in dict.fromkeys(cause for record, _ in found for cause in warnings_of(record)):
+        results.append(CatalogProblem(shown, clean(cause), warning=True))
     return results
 
 

@@ -11,6 +11,7 @@ FILES = {
     **LISTS,
     "short.json": '{"a": "A", "b": "B"}',
     "short.yaml": "a: A\nb: B\n",
+    "examples.csv": "name,examples\na,one\nb,two\n",
     "bare/SKILL.md": "Only a body.\n",
     "empty/SKILL.md": "---\ndescription: a: é\nwhen_to_use: Then.\nmetadata:\n---\nBody",
     "flow/SKILL.md": "---\ndescription: >\n  Folded.\n\n# mine\nmetadata: {situation: Old.}\n---\n",
@@ -18,7 +19,7 @@ FILES = {
 CHANGES = [
     {"description": 'New: "yes", #1;\nand 😀'},
     {"situation": "It may be.", "rules_out": "no: never", "examples": ("x: y", "z"), "end": "done"},
-    {"rules_out": None, "examples": (), "body": "Other.", "invocable": False},
+    {"rules_out": None, "examples": (), "body": "Other.", "invocable": False, "enabled": False},
 ]
 
 

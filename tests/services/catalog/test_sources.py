@@ -160,3 +160,36 @@ def test_a_broken_row_costs_only_itself(write, name, text, places):
 def test_a_lone_surrogate_can_be_published(write):
     loaded = load([write("a.jsonl", r'{"name": "a", "description": "\ud83d and \ud83d\ude00"}')])
     assert "\ufffd and 😀" in Catalog.of(loaded.skills.values()).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "name,examples\nresetVPNToken,locked out"),
+        ("a.yaml", "resetVPNToken:\n  examples: [locked out]"),
+        ("a.json", '{"intents": [{"name": "resetVPNToken", "examples": ["locked out"]}]}'),
+        ("resetVPNToken/SKILL.md", "---\nexamples: locked out\n---\n"),
+    ],
+)
+def test_examples_can_stand_in_for_a_description(write, name, text):
+    [found] = load([write(name, text)]).skills.values()
+    assert (found.description, found.examples) == ("Reset VPN token.", ("locked out",))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "enabled"),
+    [
+        ("a.csv", "name,description,Enabled\na,A,No\nb,B,\nc,C,1", [False, True, True]),
+        ("a.json", '{"a": {"description": "A", "enabled": false}}', [False]),
+        ("a/SKILL.md", "---\ndescription: A\nmetadata:\n  enabled: off\n---\n", [False]),
+    ],
+)
+def test_a_skill_can_be_switched_off(write, name, text, enabled):
+    loaded = load([write(name, text)])
+    assert ([each.enabled for each in loaded.skills.values()], loaded.problems) == (enabled, [])
+
+
+def test_an_enabled_that_is_no_boolean_is_ignored_with_a_warning(write):
+    loaded = load([write("a.yaml", "a: {description: A, enabled: weekdays}")])
+    assert loaded.skills["a"].enabled
+    assert [(each.warning, "weekdays" in each.cause) for each in loaded.problems] == [(True, True)]

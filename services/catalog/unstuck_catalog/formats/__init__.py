@@ -1,6 +1,7 @@
 """The formats of catalog files. Each finds a file's records, and writes changed fields into one of them.
 
-A new format is a module here with the two functions of `Format`, and an entry in `_BY_SUFFIX`.
+A new format is a module here with the two functions of `Format`, and an entry in `_BY_SUFFIX`. The formats of other
+tools, which are only read, are in `imports`.
 """
 
 import re

@@ -32,7 +32,7 @@ def header_of(text: str) -> _TableRow | None:
     stated = re.match(r'\s*"?sep=(.)', head, re.IGNORECASE)
     for delimiter in dict.fromkeys((stated[1] if stated else "").strip('"') + ",;\t|"):
         for row in islice(_rows(head, delimiter), _MAX_TITLE_ROWS):
-            if {"name", "description"} <= set(map(field_of, row.cells or ())):
+            if "name" in (fields := set(map(field_of, row.cells or ()))) and fields & {"description", "examples"}:
                 return row
     return None
 
@@ -40,7 +40,7 @@ def header_of(text: str) -> _TableRow | None:
 def records(path: Path, text: str) -> Iterator[SkillRecord]:
     header = header_of(text)
     if not header or not header.cells:
-        raise UnstuckError("no row has the headings `name` and `description`")
+        raise UnstuckError("no row has the headings `name` and `description`, or `name` and `examples`")
     width = max(at for at, heading in enumerate(header.cells, 1) if heading.strip())
     for row in _rows(text, header.delimiter):
         if row.line <= header.line or row.cells == header.cells:

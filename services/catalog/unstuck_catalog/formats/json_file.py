@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
 from unstuck_catalog.fields import KEYS, Pairs, SkillRecord
+from unstuck_catalog.formats.imports import foreign_records
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 
 _DECODER = json.JSONDecoder(object_pairs_hook=Pairs, parse_int=str, parse_float=str, strict=False)
@@ -18,14 +20,14 @@ _NEXT = re.compile(r"[^\s,:\ufeff\x1a\x1e]|\Z")
 
 def records(path: Path, text: str) -> Iterator[SkillRecord]:
     try:
-        yield from list(_records(_strict(text)))
+        yield from list(_records(path, _strict(text)))
     except UnstuckError:
         if path.suffix.lower() == ".json" and not re.match(r"\s*\{.*\}[ \t]*\n\s*\{", text):
             raise
         start = 0
         for number, line in enumerate(text.split("\n"), 1):
             try:
-                yield from list(_records(_strict(line), start, number))
+                yield from list(_records(path, _strict(line), start, number))
             except UnstuckError as error:
                 yield SkillRecord(error, number)
             start += len(line) + 1
@@ -56,7 +58,7 @@ def changed(text: str, record: SkillRecord, changes: Mapping[str, object]) -> st
     return text
 
 
-def _records(text: str, offset: int = 0, line: int | None = None) -> Iterator[SkillRecord]:
+def _records(path: Path, text: str, offset: int = 0, line: int | None = None) -> Iterator[SkillRecord]:
     start, counted, number = _next(text, 0), 0, line or 1
     while start < len(text):
         try:
@@ -68,10 +70,13 @@ def _records(text: str, offset: int = 0, line: int | None = None) -> Iterator[Sk
             raise UnstuckError("it is nested too deeply") from None
         number, counted, following = number + text.count("\n", counted, start), start, _next(text, end)
         alone = not line and following == len(text) and start == _next(text, 0)
-        # One line of several is one skill, even with its name missing, and never a mapping from names.
-        found = skills_in(document) if alone or isinstance(document, list) else [(document, (), {})]
-        for value, trail, defaults in found:
-            yield SkillRecord(value, None if trail else number, offset + start, trail, defaults)
+        if (foreign := foreign_records(path, document)) is not None:
+            yield from (replace(record, line=None if alone else number) for record in foreign)
+        else:
+            # One line of several is one skill, even with its name missing, and never a mapping from names.
+            found = skills_in(document) if alone or isinstance(document, list) else [(document, (), {})]
+            for value, trail, defaults in found:
+                yield SkillRecord(value, None if trail else number, offset + start, trail, defaults)
         start = following
 
 

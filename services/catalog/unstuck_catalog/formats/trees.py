@@ -6,23 +6,28 @@ from unstuck_catalog.fields import KEYS, Pairs, field_of
 
 SkillNode = tuple[object, tuple[int, ...], dict[str, str]]
 
+_TELLING = "description", "when_to_use", "examples"
+
 
 def skills_in(value: object, trail: tuple[int, ...] = ()) -> Iterator[SkillNode]:
     """A list, one skill, a mapping from names, or any of them under `skills`: each with its trail and defaults."""
     if isinstance(value, list):
         for at, each in enumerate(value):
-            if isinstance(each, Pairs) and len(each) == 1 and not field_of(each[0][0]):
+            if isinstance(each, Pairs) and len(each) == 1 and field_of(each[0][0]) in (None, "enabled"):
                 yield each[0][1], (*trail, at, 0), {"name": each[0][0]}
             elif each is not None:
                 yield each, (*trail, at), {}
     elif not isinstance(value, Pairs):
         if value is not None:
             yield value, trail, {}
-    elif wrapped := [at for at, (key, each) in enumerate(value) if _wraps(key, each, trail)]:
+    elif wrapped := [at for at, (key, each) in enumerate(value) if not trail and wraps(key, each)]:
         for at in wrapped:
             yield from skills_in(value[at][1], (*trail, at))
     elif any(field_of(key) in ("name", "description") and not isinstance(each, Pairs) for key, each in value):
         yield value, trail, {}
+    elif wrapped := [at for at, (key, each) in enumerate(value) if not trail and wraps(key, each, "examples")]:
+        for at in wrapped:
+            yield from skills_in(value[at][1], (*trail, at))
     else:
         for at, (key, each) in enumerate(value):
             if not key.startswith("$"):
@@ -44,10 +49,16 @@ def sharpens(name: str) -> bool:
     return KEYS[name] in ("situation", "rules-out", "end", "examples")
 
 
-def _wraps(key: str, value: object, trail: tuple[int, ...]) -> bool:
-    if trail:
-        return False
+def describes(value: object) -> bool:
+    """Whether these are one skill's fields, with or without its name."""
+    fields = {field_of(key): each for key, each in value} if isinstance(value, Pairs) else {}
+    told = any(fields.get(name) and isinstance(fields[name], str | list) for name in _TELLING)
+    return told or ("metadata" in fields and describes(fields["metadata"]))
+
+
+def wraps(key: str, value: object, beside_name: str = "description") -> bool:
+    """Whether this key at the top of a document holds its skills."""
     if field_of(key) == "skills":
         return not isinstance(value, str)
     first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, Pairs) and {"name", "description"} <= {field_of(key) for key, _ in first}
+    return isinstance(first, Pairs) and {"name", beside_name} <= {field_of(key) for key, _ in first}

@@ -16,6 +16,7 @@ import yaml
 from unstuck.errors import UnstuckError
 from unstuck.text.yaml_loading import compose_yaml
 from unstuck_catalog.fields import CONTROLS, KEYS, Pairs, SkillRecord, field_of
+from unstuck_catalog.formats.imports import foreign_records
 from unstuck_catalog.formats.trees import place_of, sharpens, skills_in
 
 _ENTRY = re.compile(
@@ -27,9 +28,11 @@ _PRINTED = "description", "when_to_use", "situation", "rules_out", "end"
 
 
 def records(path: Path, text: str) -> Iterator[SkillRecord]:
-    documents = [(at, each) for at, each in enumerate(parsed(text)[1]) if plain(each) is not None]
-    for at, document in documents:
-        for value, trail, defaults in skills_in(plain(document)):
+    for at, document in enumerate(parsed(text)[1]):
+        if (foreign := foreign_records(path, content := plain(document))) is not None:
+            yield from foreign
+            continue
+        for value, trail, defaults in skills_in(content):
             line = None
             with suppress(IndexError):  # Merged keys have no place of their own.
                 line = _at(document, trail).start_mark.line + 1

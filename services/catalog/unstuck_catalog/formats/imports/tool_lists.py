@@ -1,0 +1,64 @@
+"""Lists of OpenAI tools, of MCP tools and of semantic-router's routes, whose entries are nearly skills already."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from unstuck_catalog.fields import Pairs, SkillRecord, boolean, field_of, in_words, keyed
+from unstuck_catalog.formats.trees import describes, skills_in, wraps
+
+
+def records(document: object) -> list[SkillRecord]:
+    if replied := "tools" in keyed(result := keyed(document).get("result")) and not describes(result):
+        document = result
+    entries = _entries(document)
+    origin = "a tool list" if replied else next(filter(None, map(_origin, entries)), None)
+    paged = "it is one page of a longer list; save the other pages too" if keyed(document).get("nextCursor") else None
+    found = (record for entry in entries for record in _records(entry))
+    return [replace(record, origin=origin, warning=paged) for record in found] if origin else []
+
+
+def _entries(document: object) -> list[object]:
+    if not isinstance(document, Pairs):
+        return document if isinstance(document, list) else []
+    if _origin(document):
+        return [document]
+    if any(field_of(key) == "skills" for key, _ in document):
+        return []
+    # One of our skills may list the tools that it uses.
+    keys = () if describes(document) else ("tools", "routes")
+    lists = [value for key, value in document if key in keys or wraps(key, value)]
+    return [entry for each in lists if isinstance(each, list) for entry in each]
+
+
+def _origin(entry: object) -> str | None:
+    match keyed(entry):
+        case {"name": str(), "utterances": list()}:
+            return "a semantic-router file"
+        case {"type": "function", "function": Pairs()} | {"type": "function", "name": str()}:
+            return "a tool list"
+        case {"name": str(), **rest} if (
+            "inputSchema" in rest
+            or "destructiveHint" in keyed(rest.get("annotations"))
+            or keyed(rest.get("parameters")).get("type") == "object"
+        ):
+            return "a tool list"
+    return None
+
+
+def _records(entry: object) -> Iterator[SkillRecord]:
+    if "name" not in (outer := keyed(entry)):
+        if inner := outer.get("function") or outer.get("custom"):
+            entry = inner
+        elif outer.get("type") not in (None, "function"):
+            return  # The provider runs a tool such as `web_search` itself.
+    fields = keyed(entry)
+    if not isinstance(entry, Pairs) or not isinstance(name := fields.get("name"), str):
+        yield from (SkillRecord(value, defaults=defaults) for value, _, defaults in skills_in([entry]))
+        return
+    hints = keyed(fields.get("annotations"))
+    title = fields.get("title") or hints.get("title")
+    yield SkillRecord(
+        entry if "examples" in fields else Pairs([*entry, ("examples", fields.get("utterances"))]),
+        defaults={"description": title if isinstance(title, str) else in_words(name)},
+        destructive=bool(boolean(hints.get("destructiveHint"))),
+    )
