@@ -112,8 +112,8 @@ class Variants:
             return replace(reply, text=". ".join(part.rstrip(".") for part in parts))
         if reply.act is Act.DETAIL and not reply.lines and self._chance(0.35):
             # Without these, length alone would be a sign of the two kinds above.
-            parts = [reply, *self._random.sample(self._openings, self._random.choice((1, 1, 2)))]
-            return replace(reply, text=". ".join(part.text.rstrip(".") for part in parts))
+            joined = [reply, *self._random.sample(self._openings, self._random.choice((1, 1, 2)))]
+            return replace(reply, text=". ".join(each.text.rstrip(".") for each in joined))
         chosen = [line for line in reply.lines if line.mark is LineMark.CHOSEN]
         by_subject = chosen and _long_words(reply.text) & _long_words(chosen[0].situation)
         if reply.act in _CHOOSING and by_subject and not _PLACED.search(reply.text) and self._chance(0.07):

@@ -35,7 +35,7 @@ class WordJudge:
             admits=text == "read it",
             changed="changed" in text,
             points_at=self._points_at(judge_input),
-            intent="person" if text == "person" else None,
+            intent=text if text in ("person", "abilities") else None,
         )
         return reading, Judgment(judge="words")
 

@@ -12,11 +12,12 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from opentelemetry.trace import SpanKind
 
+from unstuck.contract.events import ConversationStarted
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.insights.collecting import Collector
 from unstuck.insights.gaps import Embed
 from unstuck.sdk.requests import conversation_id
-from unstuck.settings import Settings
+from unstuck.settings import Audience, Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
 from unstuck.store.log.scanning import Scanner
@@ -48,6 +49,15 @@ class Caller:
 
     async def open(self, conversation: str) -> Log:
         return self.own(await self.backend.store.load(conversation_id(conversation)))
+
+    @property
+    def audience(self) -> Audience:
+        return self.backend.settings.audience(ConversationStarted(owner=self.name))
+
+    def as_operator(self, what: str) -> "Caller":
+        if not self.operator:
+            raise UnstuckError(f"{what} needs a key with the operator scope.", 403)
+        return self
 
     def index(self, partition: Partition) -> str:
         return partition.by_time if self.operator else partition.by_owner(self.name or "")

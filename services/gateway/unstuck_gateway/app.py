@@ -18,7 +18,7 @@ from unstuck.store.log.feed import Feed
 from unstuck.store.log.scanning import Scanner
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_gateway import conversations, events, explanations, health, problems, search
+from unstuck_gateway import conversations, events, explanations, health, problems, search, skills
 from unstuck_gateway.access import Backend, is_loopback
 from unstuck_gateway.admission import Admission
 from unstuck_gateway.inspector import inbox, insights, page
@@ -51,7 +51,19 @@ async def gateway(
     app.state.backend = Backend(
         store, feed, CatalogStore(store.redis), settings, wording, scanner, Collector(store, scanner), embed
     )
-    for module in (conversations, search, events, explanations, health, completions, inspector, insights, inbox, page):
+    for module in (
+        conversations,
+        search,
+        skills,
+        events,
+        explanations,
+        health,
+        completions,
+        inspector,
+        insights,
+        inbox,
+        page,
+    ):
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)

@@ -65,7 +65,12 @@ async def add_turn(request: Request, conversation: str, turn: NewTurn, wait: Wai
     caller = caller_of(request)
     start = ConversationStarted(owner=caller.name)
     log, number = await submit(
-        caller.backend.store, conversation_id(conversation), turn, start, skip_owner_check=caller.operator
+        caller.backend.store,
+        conversation_id(conversation),
+        turn,
+        start,
+        skip_owner_check=caller.operator,
+        notified=caller.backend.settings.notified,
     )
     return await _result(caller.backend, log, number, wait)
 
@@ -119,14 +124,6 @@ async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[st
     conversation = conversation_of(dispatch)
     await caller.backend.store.commit(conversation, decide)
     return {"conversation": conversation}
-
-
-@router.get("/skills")
-async def list_skills(request: Request) -> dict[str, Any]:
-    """The current catalog."""
-    catalog = await caller_of(request).backend.catalogs.current()
-    skills = [skill.model_dump(exclude={"body"}) for skill in catalog.skills] if catalog else []
-    return {"version": catalog and catalog.version, "skills": skills}
 
 
 async def _result(backend: Backend, log: Log, turn: int, wait: float) -> Response:

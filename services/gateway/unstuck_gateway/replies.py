@@ -12,7 +12,7 @@ def reply_change(caller: Caller, log: Log, dispatch: str, reply: NewReply, catal
     state, backend, from_person = log.state, caller.backend, False
     if delivery := state.deliveries.get(dispatch):
         # A quick reply can come before the dispatcher has recorded the delivery.
-        via = delivery.via or backend.settings.via(delivery.dispatched.skill, demo=bool(catalog and catalog.demo))
+        via = delivery.via or (catalog and backend.settings.via(delivery.dispatched.skill, catalog))
         handover, from_person = state.handovers.get(delivery.dispatched.person), via == "inbox"
         if from_person and handover and handover.holder and handover.holder.key != caller.name:
             raise Conflict(f"{handover.holder.name} holds this conversation. Take it over in the inspector first.")

@@ -24,7 +24,10 @@ from unstuck_probe.reader.reader import Reader
 
 T = TypeVar("T")
 
-_OPEN_QUESTION = re.compile(r"(?i)\b(describe|explain|wrong|problem|issue|happen\w*|reason|why|details?|help with)\b")
+_OPEN_QUESTION = re.compile(
+    r"(?i)\b(descri\w+|explain|wrong|problem|issue|happen\w*|reason|why|details?|help with"
+    r"|summary|title|subject|message|text|body|note|comment|query|question)\b"
+)
 
 
 class LocalJudge:

@@ -14,6 +14,7 @@ from unstuck.contract.moves import Move, Read, Respond, may_commit
 from unstuck.contract.rules.decide import next_move
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
+from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import EDITION, Open, Recognize
 from unstuck.errors import Unavailable
 from unstuck.runtime.service import Service
@@ -96,8 +97,8 @@ class Probe(Service):
                 and (bool(self._settings.gather.roots) or now.state.private_to(move.person)),
             )
             renderer = self._renderer_for(now.state, move)
-            events = after_reading(now.state, read, renderer, new_dispatch_id(now.conversation), current.version)
-            return Change([*events, *desk_events(now.state, read, events, current, renderer.say)])
+            events = after_reading(now.state, read, renderer, new_dispatch_id(now.conversation), current.whole.version)
+            return Change([*events, *desk_events(now.state, read, events, current.within_reach, renderer.say)])
 
         after = await self.store.commit(log.conversation, commit, move)
         again = next((each for each in after.due if isinstance(each, Read) and each.lane == move.lane), None)
@@ -125,7 +126,11 @@ class Probe(Service):
     async def _prepare(self) -> None:
         with suppress(RedisError, Unavailable):
             if catalog := await self._catalogs.current():
-                await self._judge.prepare(catalog)
+                await self._prepare_for_all(catalog)
+
+    async def _prepare_for_all(self, catalog: Catalog) -> None:
+        for audience in self._settings.audiences:
+            await self._judge.prepare(await self._catalogs.within(catalog, audience))
 
     async def _keep_prepared(self) -> None:
         while True:
@@ -133,6 +138,6 @@ class Probe(Service):
             await self._prepare()
             with suppress(RedisError, Unavailable):
                 if version := await self.store.redis.get(NEXT_CATALOG):
-                    await self._judge.prepare(await self._catalogs.version(version))
+                    await self._prepare_for_all(await self._catalogs.version(version))
                     if await self.store.redis.get(NEXT_CATALOG) == version:
                         await self.store.redis.delete(NEXT_CATALOG)

@@ -50,6 +50,8 @@ class TurnReceived(Event):
     context: dict[str, Any] | None = None
     addressed: bool | None = None
     """It was said to Unstuck itself, and nobody else will answer it."""
+    notify: bool | None = None
+    """From here on, the platform is to be notified of what is said back."""
     fetch: dict[str, str] | None = None
     """The names and addresses of attachments that the adapter has yet to download."""
 
@@ -231,6 +233,18 @@ class SkillReplied(Event):
     judgment: Judgment | None = None
     """Set where a model was asked to write it."""
     from_person: bool | None = None
+    continuation: str | None = None
+    """What an MCP or A2A delivery needs in order to go on once the person has answered. Only it reads this."""
+
+
+class SkillCalled(Event):
+    """A tool or an agent is about to be called, or has taken on `task`. From here on it may have run."""
+
+    dispatch: str
+    attempt: str
+    """Random, so that a worker can tell its own record from another's."""
+    at: int
+    task: str | None = None
 
 
 class Operator(Value):
@@ -254,6 +268,23 @@ class Posted(Event):
 
 class PostRetried(Event):
     number: int
+
+
+class PlatformNotified(Event):
+    """The oldest turn that was due has reached the key's `notify` address, or was given up on."""
+
+    of_turn: int
+
+
+class NotificationPostponed(Event):
+    attempts: int
+    cause: str
+
+
+class NotificationResumed(Event):
+    """The pause before the next attempt is over, or an operator has handed the turn `of_turn` back."""
+
+    of_turn: int | None = None
 
 
 class WordsErased(Event):

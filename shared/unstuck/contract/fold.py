@@ -24,6 +24,8 @@ def evolve(state: State, event: e.Event) -> State:
         state = state._replace(handovers=handovers_after(state.handovers, event, dispatched))
     if isinstance(event, e.Answering):
         state = _with_participant(state, event.person, run.after(state.participant(event.person), event, state.turns))
+    if (notifications := state.notifications.after(event)) != state.notifications:
+        state = state._replace(notifications=notifications)
     if state.started and state.started.slack:
         return state._replace(outbox=state.outbox.after(event, len(state.turns) - 1))
     return state
@@ -62,7 +64,7 @@ def _changed(state: State, event: e.Event) -> State:
             return _retried(state, event)
         case e.SkillDispatched():
             return _amend_result(state, event, dispatch=Dispatched(id=event.id, skill=event.skill))._replace(
-                deliveries={**state.deliveries, event.id: Delivery(event, len(state.turns))},
+                deliveries={**state.deliveries, event.id: _delivery(state, event)},
                 undelivered=(*state.undelivered, event.id),
             )
         case e.SkillWithheld() | e.DeskAnswered():
@@ -83,7 +85,7 @@ def _changed(state: State, event: e.Event) -> State:
         case e.DeliveryPostponed():
             return _with_delivery(state, event.dispatch, due=True, postponed=True, attempts=event.attempts)
         case e.DeliveryResumed():
-            afresh = {"failed": False, "attempts": 0} if state.deliveries[event.dispatch].failed else {}
+            afresh = {"failed": False, "attempts": 0, "called": None} if state.deliveries[event.dispatch].failed else {}
             return _with_delivery(state, event.dispatch, due=True, postponed=False, **afresh)
         case e.DispatchFailed():
             state = _with_turn(state, Kind.NOTICE, event.text, dispatch_id=event.dispatch)
@@ -92,7 +94,10 @@ def _changed(state: State, event: e.Event) -> State:
             delivery = state.deliveries[event.dispatch]
             by: dict[str, Any] = {"author": delivery.dispatched.skill, "from_person": bool(event.from_person)}
             state = _with_turn(state, Kind.REPLY, event.text, dispatch_id=event.dispatch, **by)
-            return _skill_answered(state, event.dispatch, more=event.more, replies=delivery.replies | {event.id})
+            changes = {"replies": delivery.replies | {event.id}, "continuation": event.continuation}
+            return _skill_answered(state, event.dispatch, more=event.more, **changes)
+        case e.SkillCalled():
+            return _with_delivery(state, event.dispatch, due=True, called=event)
         case e.WordsErased():
             return _erased(state, event)
     return state
@@ -108,6 +113,11 @@ def _received(state: State, event: e.TurnReceived) -> State:
     if event.origin is Origin.PERSON:
         return _with_participant(state, event.author, run.after_sending(state.participant(event.author), [event.turn]))
     return state._replace(results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
+
+
+def _delivery(state: State, event: e.SkillDispatched) -> Delivery:
+    answers = state.participant(event.person).asking == event.skill and state.last_delivery(event.person)
+    return Delivery(event, len(state.turns), continues=answers.continuation if answers else None)
 
 
 def _retried(state: State, event: e.TurnsRetried) -> State:

@@ -73,7 +73,14 @@ class Post:
     number: int
 
 
-Move = ReadAttachments | Read | Pin | Gather | Respond | Deliver | Fetch | Post
+@dataclass(frozen=True, slots=True)
+class Notify:
+    service: ClassVar[str] = "notifier"
+    lane: ClassVar[str] = "notifications"
+    turn: int
+
+
+Move = ReadAttachments | Read | Pin | Gather | Respond | Deliver | Fetch | Post | Notify
 """Moves in one lane are made in order, and lanes do not wait for each other."""
 
 
@@ -81,6 +88,8 @@ def moves(state: State) -> list[Move]:
     due: list[Move] = [Fetch(turn) if turn in state.unfetched else ReadAttachments(turn) for turn in state.unread]
     if state.outbox.due:
         due.append(Post(len(state.outbox.done)))
+    if state.notifications.due and not state.notifications.postponed:
+        due.append(Notify(state.notifications.due[0]))
     for person, participant in state.participants.items():
         move = _move_for(person, participant)
         if move and not (isinstance(move, Read) and set(state.unread) & set(move.answers)):

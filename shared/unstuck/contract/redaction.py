@@ -64,8 +64,8 @@ def _without(events: Sequence[e.Event], turns: Collection[int], author: Author, 
                 tainted.pop(event.person, None)
             elif isinstance(event, e.SkillDispatched):
                 names = {"situation", "dissent"} if any(ground.turn in turns for ground in event.grounds) else set()
-        elif isinstance(event, e.SkillReplied | e.PersonReminded) and event.dispatch in dispatches:
-            names = {"text"}
+        elif isinstance(event, e.SkillReplied | e.PersonReminded | e.DispatchFailed) and event.dispatch in dispatches:
+            names = {"text", "continuation"}
         elif isinstance(event, e.AttachmentsFetched) and event.of_turn in turns:
             names = {"missed"}
         if names and isinstance(event, e.SkillDispatched):

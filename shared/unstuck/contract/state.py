@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 from unstuck.contract.events import (
     ConversationStarted,
+    SkillCalled,
     SkillDispatched,
     TurnReceived,
 )
 from unstuck.contract.handover import Handovers
+from unstuck.contract.notifications import Notifications
 from unstuck.contract.outbox import Outbox
 from unstuck.contract.run import ParticipantState, memory_for_next_round
 from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
@@ -35,6 +37,10 @@ class Delivery:
     helped: bool | None = None
     reminder: str | None = None
     """What is still to be said once the skill has answered."""
+    continues: str | None = None
+    """The continuation of the reply that this dispatch answers."""
+    continuation: str | None = None
+    called: SkillCalled | None = None
 
 
 class State(NamedTuple):
@@ -57,6 +63,7 @@ class State(NamedTuple):
     """Turns whose attachments an adapter has yet to download."""
     handovers: Handovers = _EMPTY
     outbox: Outbox = Outbox()
+    notifications: Notifications = Notifications()
     erased: frozenset[int] = frozenset()
     erasures: int = 0
 
@@ -97,4 +104,5 @@ class State(NamedTuple):
             since=participant.since if memory.opened.since is None else memory.opened.since,
             only_since=memory.opened.since is not None,
             tried=memory.opened.tried,
+            withdrawn=frozenset(participant.pending.read.rules.withdrawn if participant.pending else ()),
         )

@@ -2,17 +2,21 @@
 
 import time
 
+from pydantic import Field
+
 from unstuck.contract.events import (
     AttachmentsFetched,
     DeliveryResumed,
     DispatchFailed,
     Event,
+    NotificationResumed,
+    PlatformNotified,
     Posted,
     PostRetried,
     TurnFailed,
     TurnsRetried,
 )
-from unstuck.contract.moves import Deliver, Fetch, Move, Post, ReadAttachments
+from unstuck.contract.moves import Deliver, Fetch, Move, Notify, Post, ReadAttachments
 from unstuck.contract.state import State
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.turns import Origin, Value
@@ -34,9 +38,11 @@ class DeadLetter(Value):
     dispatch: str | None = None
     skill: str | None = None
     post: int | None = None
+    notification: int | None = Field(None, exclude_if=lambda it: it is None)
 
 
-def dead_letter_change(store: Store, log: Log, move: Move, cause: str, wording: Wording) -> Change:
+def dead_letter_change(store: Store, log: Log, move: Move, cause: str, wording: Wording, told: str = "") -> Change:
+    """`told` is what a person hears of a failed dispatch, where the usual notice would not be true."""
     if isinstance(move, Fetch):
         return Change([AttachmentsFetched(of_turn=move.turn, missed=log.state.received[move.turn].attachments)])
     turn = len(log.state.turns)
@@ -51,8 +57,11 @@ def dead_letter_change(store: Store, log: Log, move: Move, cause: str, wording: 
     if isinstance(move, Post):
         event = Posted()
         letter = letter.model_copy(update={"id": f"{log.conversation}/post-{move.number}", "post": move.number})
+    elif isinstance(move, Notify):
+        event = PlatformNotified(of_turn=move.turn)
+        letter = letter.model_copy(update={"id": f"{log.conversation}/notify-{move.turn}", "notification": move.turn})
     elif isinstance(move, Deliver):
-        text = wording("notice.undelivered", skill=code(move.lane))
+        text = told or wording("notice.undelivered", skill=code(move.lane))
         event = DispatchFailed(turn=turn, dispatch=move.dispatch, text=text, cause=cause)
         letter = letter.model_copy(update={"dispatch": move.dispatch, "skill": move.lane})
     else:
@@ -87,6 +96,8 @@ async def retry(store: Store, letter: DeadLetter) -> bool:
 def _retry_event(state: State, letter: DeadLetter) -> Event | None:
     if letter.post is not None:
         return PostRetried(number=letter.post) if letter.post < len(state.outbox.done) else None
+    if letter.notification is not None:
+        return NotificationResumed(of_turn=letter.notification) if letter.notification < len(state.turns) else None
     if letter.dispatch:
         delivery = state.deliveries.get(letter.dispatch)
         return (

@@ -43,6 +43,7 @@ _STAGES: Mapping[type[Move], str] = {
     m.Deliver: "dispatch",
     m.Fetch: "fetch",
     m.Post: "post",
+    m.Notify: "notify",
 }
 _SECONDS = {stage: STAGE_SECONDS.labels(stage) for stage in _STAGES.values()}
 

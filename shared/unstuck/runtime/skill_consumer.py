@@ -11,6 +11,7 @@ from unstuck.errors import Unavailable
 from unstuck.runtime.consumer import Consumer, InboxMessage
 from unstuck.sdk.dispatch import Dispatch, Reply, SkillHandler
 from unstuck.settings import load_settings
+from unstuck.store.catalogs import CatalogStore, is_on
 from unstuck.store.log.store import Store
 from unstuck.store.redis.embedded_address import embedded_url
 from unstuck.telemetry.traces import span, traceparent
@@ -25,7 +26,7 @@ async def serve_skill(name: str, handler: SkillHandler, url: str | None, concurr
     async with AsyncExitStack() as stack:
         store = await _wait_for_store(url, stack)
         streams = [partition.skill(name) for partition in store.partitions]
-        handle, give_up = partial(_handle, store, name, handler), partial(_give_up, store)
+        handle, give_up = partial(_handle, store, CatalogStore(store.redis), name, handler), partial(_give_up, store)
         async with Consumer(store, streams, "skill", handle, give_up, concurrency).running():
             await asyncio.Future()
 
@@ -42,8 +43,14 @@ async def _wait_for_store(url: str, stack: AsyncExitStack) -> Store:
             await asyncio.sleep(0.5)
 
 
-async def _handle(store: Store, name: str, handler: SkillHandler, message: InboxMessage) -> None:
+async def _handle(
+    store: Store, catalogs: CatalogStore, name: str, handler: SkillHandler, message: InboxMessage
+) -> None:
     dispatch = Dispatch.model_validate(json.loads(message.fields["event"])["data"])
+    # It may have waited in the stream, or be tried again, since before the skill was switched off.
+    current = await catalogs.current()
+    if current and (skill := current.by_name.get(name)) and not is_on(skill, await catalogs.switches()):
+        return await _tell_dispatcher(store, message, withdrawn="")
     with span(f"skill {name}", message.fields.get("traceparent")):
         called = handler(dispatch) if inspect.iscoroutinefunction(handler) else asyncio.to_thread(handler, dispatch)
         answer: object = called
@@ -52,6 +59,7 @@ async def _handle(store: Store, name: str, handler: SkillHandler, message: Inbox
         if answer is not None:
             reply = answer if isinstance(answer, Reply) else Reply.model_validate({"text": answer})
             await _tell_dispatcher(store, message, reply=json.dumps({"id": "first", **reply.model_dump()}))
+    return None
 
 
 async def _give_up(store: Store, message: InboxMessage, cause: str) -> None:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from unstuck.store.log.store import Store
 from unstuck.telemetry import metrics
 
-INBOXES = ("catalog", "gatherer", "probe", "dispatcher", "slack")
+INBOXES = ("catalog", "gatherer", "probe", "dispatcher", "notifier", "slack")
 
 
 async def metrics_page(store: Store) -> Response:

@@ -111,9 +111,7 @@ def shown_handover(state: State, handover: Handover) -> dict[str, Any]:
 
 
 def _operator(request: Request) -> Caller:
-    if not (caller := caller_of(request)).operator:
-        raise UnstuckError("The inbox needs a key with the operator scope.", 403)
-    return caller
+    return caller_of(request).as_operator("The inbox")
 
 
 async def _waiting(caller: Caller) -> list[dict[str, Any]]:

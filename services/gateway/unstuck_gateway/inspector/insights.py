@@ -16,6 +16,7 @@ from unstuck.insights.collecting import Collected
 from unstuck.insights.gaps import gaps
 from unstuck.insights.usage import by_skill
 from unstuck_gateway.access import Guarded, caller_of
+from unstuck_gateway.skills import visible_skills
 
 router = APIRouter(prefix="/inspector", route_class=Guarded, include_in_schema=False)
 
@@ -48,10 +49,10 @@ async def get_overview(request: Request, days: Days = 7) -> dict[str, Any]:
 
 @router.get("/skills")
 async def get_skills(request: Request, days: Days = 7) -> dict[str, Any]:
-    collected, catalog = await _collected(request, days), await caller_of(request).backend.catalogs.current()
-    rows = await asyncio.to_thread(
-        by_skill, collected.uses, catalog.candidates if catalog else (), collected.since, _now()
-    )
+    collected, skills = await _collected(request, days), await visible_skills(caller_of(request))
+    enabled = {skill.name: skill.enabled for skill in skills}
+    rows = await asyncio.to_thread(by_skill, collected.uses, enabled, collected.since, _now())
+    rows = [row | {"enabled": enabled.get(row["name"])} for row in rows]
     return _extent(collected) | {"skills": rows[:_MAX_SKILLS], "more": max(0, len(rows) - _MAX_SKILLS)}
 
 

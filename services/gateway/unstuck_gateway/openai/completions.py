@@ -58,7 +58,9 @@ async def complete(request: Request, asked: Completion) -> Response:
     turn_of(last)
     sender = Sender(caller.name, _header(request, _USER_HEADERS) or asked.user or None, _header(request, _CHAT_HEADERS))
     instructions = [said for said in history[theirs[-1] :] if said.origin is Origin.INJECTED]
-    place = await take_in(caller.backend.store, sender, [*instructions, *history[: theirs[-1] + 1]])
+    place = await take_in(
+        caller.backend.store, sender, [*instructions, *history[: theirs[-1] + 1]], caller.backend.settings.notified
+    )
     headers = {"x-unstuck-conversation": place.log.conversation}
     return await _response(asked, pieces(caller.backend, place, preface), headers)
 

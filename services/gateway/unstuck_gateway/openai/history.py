@@ -5,7 +5,7 @@ its turns stored, and one that was edited leaves the log at a known place, where
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from fastapi.exceptions import RequestValidationError
@@ -43,7 +43,9 @@ class HistoryPosition:
     seen: int = -1
 
 
-async def take_in(store: Store, sender: Sender, history: Sequence[HistoryTurn]) -> HistoryPosition:
+async def take_in(
+    store: Store, sender: Sender, history: Sequence[HistoryTurn], notified: Collection[str]
+) -> HistoryPosition:
     """Store what is new, and give the place of the person's last message."""
     start = ConversationStarted(owner=sender.owner)
     while True:
@@ -58,7 +60,7 @@ async def take_in(store: Store, sender: Sender, history: Sequence[HistoryTurn]) 
 
         def decide(now: Log, place: HistoryPosition = place, arrivals: list[Arrival] = arrivals) -> Change | None:
             return (
-                change_for_arrivals(store, now, arrivals, start)
+                change_for_arrivals(store, now, arrivals, start, notified)
                 if next_of_theirs(now.state, place.turn) is None
                 else None
             )

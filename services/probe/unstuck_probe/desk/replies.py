@@ -28,13 +28,15 @@ def desk_events(
         helped = read.reading.intent is Intent.HELPED
         yield HelpReported(person=person, answers=answers, dispatch=last.dispatched.id, helped=helped)
     dispatched = next((event for event in outcome if isinstance(event, SkillDispatched)), None)
-    if dispatched and desk.always and (lines := _still_theirs(state, read)):
+    lines = tuple(line for line in _still_theirs(state, read) if line.skill in catalog.candidates)
+    if dispatched and desk.always and lines:
         yield LinesPutOff(
             person=person, answers=answers, dispatch=dispatched.id, lines=lines, text=_reminder(lines, say)
         )
     if read.desk:
         parts = [_said(read.desk, desk, catalog, say), _question(read, read.desk, desk, say)]
-        if read.desk.says in (Says.THANKS, Says.HELPED) and (waiting := state.participant(person).put_off):
+        waiting = [line for line in state.participant(person).put_off if line.skill in catalog.candidates]
+        if read.desk.says in (Says.THANKS, Says.HELPED) and waiting:
             parts.append(_reminder(waiting, say))
         turn, text = len(fold(outcome, state).turns), " ".join(filter(None, parts))
         yield DeskAnswered(person=person, answers=answers, turn=turn, text=text, offers=read.desk.offers)

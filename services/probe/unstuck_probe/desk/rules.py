@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from unstuck.contract.rules.decide import confirmed_first, decide, invoked
+from unstuck.contract.rules.decide import confirmed_first, decide, invoked, kept_if_all_stand
 from unstuck.contract.rules.utterance import Utterance
+from unstuck.contract.run import Run
 from unstuck.contract.state import Delivery, State
 from unstuck.contract.values.desk import DeskReply, DeskRules, Intent, Says
 from unstuck.contract.values.judge_input import RoundStanding
@@ -42,7 +43,7 @@ def answer(utterance: Utterance) -> DeskDecision:
         return DeskDecision(Pass(stops=True), DeskReply(says=_courtesy(utterance) or Says.STOPPED))
     run = utterance.state.participant(utterance.person).run
     if isinstance(step, Keep | Redraw) or (run and run.standing is not RoundStanding.DORMANT):
-        return _during_a_run(utterance, step)
+        return _during_a_run(utterance, run, step)
     return _outside_a_run(utterance, desk, step)
 
 
@@ -139,7 +140,7 @@ def _is_for_a_skill(utterance: Utterance) -> bool:
     return asking is not None and not (reading.stops or reading.changes_subject)
 
 
-def _during_a_run(utterance: Utterance, step: Step) -> DeskDecision:
+def _during_a_run(utterance: Utterance, run: Run | None, step: Step) -> DeskDecision:
     reading = utterance.reading
     about_the_round = reading.answer or reading.asks_about or reading.points_at or reading.reopens
     if (reading.changes_subject or reading.intent is Intent.REQUEST) and not about_the_round:
@@ -148,7 +149,8 @@ def _during_a_run(utterance: Utterance, step: Step) -> DeskDecision:
         return DeskDecision(step)
     if says := _courtesy(utterance):
         return DeskDecision(Pass(), DeskReply(says=says))
-    return DeskDecision(Keep(why=Why.UNSETTLED if reading.intent is Intent.YES else Why.UNMOVED))
+    kept = Keep(why=Why.UNSETTLED if reading.intent is Intent.YES else Why.UNMOVED)
+    return DeskDecision(kept_if_all_stand(utterance, run, kept) if run else kept)
 
 
 def _outside_a_run(utterance: Utterance, desk: DeskRules, step: Step) -> DeskDecision:

@@ -21,7 +21,7 @@ from unstuck_probe.drawer.selection import Calibration, Said, Selector, Symptom
 from unstuck_probe.drawer.symptoms import SymptomFinder, TurnPassages
 from unstuck_probe.drawer.vector_cache import VectorCache
 
-_KEPT_VERSIONS = 4
+_KEPT_VERSIONS = 16
 _LOOK_BACK = 200
 _OWN_TURNS, _OTHER_TURNS = 8, 12
 _MAX_GROUNDS = 2
@@ -115,7 +115,7 @@ def _drawn(
     judge_input: JudgeInput, read: Sequence[tuple[Turn, TurnPassages]], selector: Selector, prepared: _Prepared
 ) -> Drawing:
     """Each symptom's best reading comes first, the newest symptom's before an older one's, and then their rivals."""
-    ruled_out = dict.fromkeys(judge_input.tried, len(judge_input.turns))
+    ruled_out = dict.fromkeys((*judge_input.tried, *judge_input.withdrawn), len(judge_input.turns))
     together, apart = list[Said](), list[Said]()
     for turn, found in reversed(read):
         own = turn.origin is Origin.PERSON

@@ -28,7 +28,7 @@ _MAX_SENTENCES = 6
 class MultilingualDrawer:
     def __init__(self, wording: Wording, *, cache: Path | None = None) -> None:
         self._wording, self._cache = wording, VectorCache(cache, multilingual_encoder)
-        self._kept, self._lock = LRUCache[str, Vectors](4), threading.Lock()
+        self._kept, self._lock = LRUCache[str, Vectors](16), threading.Lock()
 
     @cachedmethod(lambda self: self._kept, key=lambda _, catalog: catalog.version, lock=lambda self: self._lock)
     def centres(self, catalog: Catalog) -> Vectors:
@@ -49,7 +49,7 @@ class MultilingualDrawer:
         scores = centres @ encoder.vector(" ".join(it.quote for it in sorted(said, key=lambda it: it.turn)))
         ranked = np.argsort(-scores)
         skills, best = list(judge_input.catalog.candidates.values()), float(scores.max())
-        gone = {*judge_input.tried, *(it.skill for it in judge_input.set_aside)}
+        gone = {*judge_input.tried, *judge_input.withdrawn, *(it.skill for it in judge_input.set_aside)}
         rows = [row for row in ranked[:16] if skills[row].name not in gone and scores[row] >= max(FLOOR, best - MARGIN)]
         texts = line_texts([skills[row] for row in rows[:MAX_LINES]], self._wording.in_language(language))
         lines = []

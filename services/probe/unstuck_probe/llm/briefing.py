@@ -41,7 +41,7 @@ def for_drawing(judge_input: JudgeInput, skills: Iterable[SkillEntry]) -> dict[s
     lines = judge_input.round.lines if judge_input.round else ()
     texts = _cited(lines) | _earlier(judge_input, lines) | _latest(judge_input)
     return {
-        "skills": _skills(skill for skill in skills if skill.name not in judge_input.tried),
+        "skills": _skills(skill for skill in skills if skill.name not in {*judge_input.tried, *judge_input.withdrawn}),
         "turns": [_turn(judge_input.turns[number], text) for number, text in sorted(texts.items())],
         "shown": [{"situation": cut(line.situation, _FIELD), "skill": line.skill} for line in lines],
         "set_aside": [

@@ -37,6 +37,7 @@ _INTENTS = {
     "unrelated": Intent.SMALL_TALK,
 }
 _OUTSIDE = ("unease", "asks_for_probe", "stops", *_INTENTS)
+_NO_FAULTS = {"set_aside", "withdrawn", "tried", "other_matter"}
 _LONGEST_SENTENCE = 400
 
 
@@ -164,7 +165,7 @@ class DrawingReply(BaseModel):
         )
         kept, dropped = check(drawing, judge_input)
         # Showing nothing would tell the person that nothing fits, when it is the judge that failed.
-        if not kept and (faults := sorted({each.reason for each in dropped} - {"set_aside", "tried", "other_matter"})):
+        if not kept and (faults := sorted({each.reason for each in dropped} - _NO_FAULTS)):
             raise BadReply(f"every line fails a check ({', '.join(faults).replace('_', ' ')})")
         return drawing
 

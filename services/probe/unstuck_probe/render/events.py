@@ -53,6 +53,9 @@ def after_reading(
             dispatch |= {"grounds": step.grounds, "dissent": found.dissent}
         case Pass():
             events.append(TurnPassed.model_validate(to | {"stops": step.stops}))
+            if step.withheld:
+                notice = {"turn": len(state.turns), "skill": step.withheld, "text": renderer.withdrawn(step.withheld)}
+                events.append(SkillWithheld.model_validate(to | notice))
         case Note():
             events.append(TurnNoted.model_validate(to))
     return [*events, SkillDispatched.model_validate(dispatch)] if skill else events

@@ -25,6 +25,7 @@ class Reason(StrEnum):
     OUR_WORDS = auto()
     UNKNOWN_SKILL = auto()
     SET_ASIDE = auto()
+    WITHDRAWN = auto()
     TRIED = auto()
     OTHER_MATTER = auto()
     DUPLICATE = auto()
@@ -88,6 +89,8 @@ def _fault(draft: DraftLine, judge_input: JudgeInput, kept: Sequence[Line], edit
     newest = max(ground.turn for ground in draft.grounds)
     if any(_is_set_aside(draft, aside) and newest <= aside.turn for aside in judge_input.set_aside):
         return Reason.SET_ASIDE
+    if draft.skill in judge_input.withdrawn:
+        return Reason.WITHDRAWN
     if draft.skill in judge_input.tried:
         return Reason.TRIED
     if judge_input.only_since and newest < judge_input.since:

@@ -27,8 +27,14 @@ def decide(utterance: Utterance) -> Step:
         return cancelled
     answer = answer_in(utterance, run)
     if answer is None:
-        return another_round(utterance, run)
+        return kept_if_all_stand(utterance, run, another_round(utterance, run))
     return owed(utterance, run, answer) or closing(utterance, run, answer)
+
+
+def kept_if_all_stand(utterance: Utterance, run: Run, step: Redraw | Keep) -> Redraw | Keep:
+    """Lines are not named again once one of their skills has been withdrawn."""
+    gone = any(line.skill in utterance.rules.withdrawn for line in run.round.lines)
+    return Redraw() if gone and isinstance(step, Keep) else step
 
 
 def invoked(utterance: Utterance) -> bool:
@@ -88,6 +94,8 @@ def owed(utterance: Utterance, run: Run, answer: Answer) -> Keep | None:
     if not isinstance(answer, Shown):
         return Keep(why=Why.OWED, objection=objection) if objection else None
     skill = run.round.lines[answer.line].skill
+    if skill in utterance.rules.withdrawn:
+        return None
     confirm = skill in utterance.rules.confirm and _skill_run(utterance, run, answer) in _RUNS
     if objection or answer.tentative or (confirm and not is_confirmed(utterance, run, answer.line)):
         return Keep(why=Why.OWED, line=line, objection=objection, confirm=confirm, tentative=answer.tentative)
@@ -130,6 +138,8 @@ def outside_a_run(utterance: Utterance) -> Open | Pass | Note:
     reading, rules = utterance.reading, utterance.rules
     asking = None if reading.changes_subject else utterance.state.participant(utterance.person).asking
     named = None if rules.named in rules.withdrawn else rules.named
+    if asking in rules.withdrawn and not (named or reading.stops):
+        return Pass(stops=True, withheld=asking)
     if (named and utterance.invokes_skill) or (not reading.stops and (named or asking)):
         return Pass(skill=named or asking)
     if not reading.stops and (reading.reaches or utterance.edition == 1) and _only_a_peer(utterance):

@@ -55,6 +55,8 @@ class JudgeInput:
     """What came before `since` is another matter altogether."""
     tried: tuple[str, ...] = ()
     """Skills that did not help with this matter."""
+    withdrawn: frozenset[str] = frozenset()
+    """Skills of the catalog that have been switched off or removed since the run began."""
     offered: str | None = None
     """What the desk has just offered, as a sentence. A plain yes or no is to that, and takes no line."""
     asking: Turn | None = None

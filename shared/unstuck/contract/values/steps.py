@@ -24,7 +24,7 @@ class Rules(Value):
     """Of the skills that the utterance could run, those whose work cannot be undone."""
     fallback: str | None = None
     withdrawn: tuple[str, ...] = ()
-    """Skills that were shown or offered, and that people may no longer run."""
+    """Skills of the run's catalog, or that were offered or have asked for more, which may no longer run."""
     desk: DeskRules | None = None
 
 
@@ -89,6 +89,8 @@ class Pass(Value):
     kind: Literal["pass"] = "pass"
     skill: str | None = None
     stops: bool = False
+    withheld: str | None = None
+    """The skill that was waiting for this answer, and has been withdrawn."""
 
 
 class Note(Value):

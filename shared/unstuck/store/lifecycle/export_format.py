@@ -24,6 +24,8 @@ class SavedCatalog(Value):
     kind: Literal["catalog"] = "catalog"
     catalog: Catalog
     current: bool = False
+    switches: dict[str, str] = Field(default_factory=dict, exclude_if=lambda it: not it)
+    """The skills that an operator has switched off or on."""
 
 
 class SavedEntry(StoredEvent):

@@ -41,7 +41,7 @@ async def _contents(store: Store, only: Sequence[str]) -> AsyncIterator[ExportLi
     catalogs, beside, written = CatalogStore(store.redis), await _beside_the_logs(store), set[str]()
     if not only and (current := await catalogs.current()):
         written.add(current.version)
-        yield SavedCatalog(catalog=current, current=True)
+        yield SavedCatalog(catalog=current, current=True, switches=await catalogs.switches())
     for conversation in dict.fromkeys(only or [each async for each in since(store)]):
         if saved := await _saved(store, conversation, beside.get(conversation, {})):
             for version in sorted(_versions(saved) - written):

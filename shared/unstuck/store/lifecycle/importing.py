@@ -24,6 +24,8 @@ async def import_catalog(store: Store, saved: SavedCatalog) -> None:
     await CatalogStore(store.redis).keep(saved.catalog)
     if saved.current:
         await store.redis.set(keys.CURRENT_CATALOG, saved.catalog.version, nx=True)
+    for name, position in saved.switches.items():
+        await store.redis.hsetnx(keys.SWITCHES, name, position)
 
 
 async def import_link(store: Store, link: SavedLink) -> None:

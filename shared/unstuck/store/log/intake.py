@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -37,7 +37,13 @@ class Arrival:
 
 
 async def submit(
-    store: Store, conversation: str, turn: NewTurn, start: ConversationStarted, *, skip_owner_check: bool = False
+    store: Store,
+    conversation: str,
+    turn: NewTurn,
+    start: ConversationStarted,
+    *,
+    skip_owner_check: bool = False,
+    notified: Collection[str] = (),
 ) -> tuple[Log, int]:
     """Store the turn once, and return its number. The conversation must belong to `start.owner`, if it exists."""
     turn_id = turn.id or secrets.token_hex(8)
@@ -47,7 +53,7 @@ async def submit(
         if not skip_owner_check:
             check_owner(log, start)
         if turn_id not in state.ids:
-            return change_for_arrivals(store, log, [Arrival(turn_id, turn)], start)
+            return change_for_arrivals(store, log, [Arrival(turn_id, turn)], start, notified)
         first = state.received[state.ids[turn_id]]
         if first.turn in state.erased:
             raise Erased("A turn with this id was erased, and cannot be sent again.")
@@ -65,9 +71,10 @@ def check_owner(log: Log, start: ConversationStarted) -> None:
 
 
 def change_for_arrivals(
-    store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted
+    store: Store, log: Log, arrivals: Iterable[Arrival], start: ConversationStarted, notified: Collection[str] = ()
 ) -> Change | None:
-    """The change that stores those arrivals that the log lacks."""
+    """The change that stores those arrivals that the log lacks. `notified` names the keys that have `notify`."""
+    owner = (log.state.started or start).owner
     new = {each.id: each for each in arrivals if each.id not in log.state.ids}.values()
     partition = store.partition(log.conversation)
     events: list[Event] = [] if log.state.started else [start]
@@ -84,6 +91,7 @@ def change_for_arrivals(
             attachments=(*(attachment.name for attachment in attachments), *(arrival.fetch or ())),
             context=turn.context,
             addressed=turn.addressed or None,
+            notify=owner in notified or None,
             fetch=dict(arrival.fetch) if arrival.fetch else None,
         )
         events.append(received)
@@ -92,7 +100,6 @@ def change_for_arrivals(
         if attachments:
             stored = ATTACHMENTS.dump_json(attachments).decode()
             writes.append(("HSET", partition.attachments(log.conversation), [number, stored]))
-    owner = (log.state.started or start).owner
     writes += index_writes(store, log.conversation, owner, events)
     return Change(events, writes, new_work=True) if new else None
 
@@ -122,7 +129,13 @@ async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arr
 
 
 def reply_events(
-    state: State, dispatch: str, reply: NewReply, judgment: Judgment | None = None, *, from_person: bool = False
+    state: State,
+    dispatch: str,
+    reply: NewReply,
+    judgment: Judgment | None = None,
+    *,
+    from_person: bool = False,
+    continuation: str | None = None,
 ) -> list[Event]:
     """A skill's reply, and the reminder that was waiting for it. Empty if the log has the reply already."""
     delivery = state.deliveries.get(dispatch)
@@ -139,6 +152,7 @@ def reply_events(
         more=reply.more,
         judgment=judgment,
         from_person=from_person or None,
+        continuation=continuation,
     )
     if reply.more or not delivery.reminder:
         return [replied]

@@ -18,6 +18,7 @@ ALIVE = "unstuck:alive"
 UNSCRUBBED = "unstuck:unscrubbed"
 OBSERVED = "unstuck:observed"
 CURRENT_CATALOG = "unstuck:catalog:current"
+SWITCHES = "unstuck:catalog:switches"
 NEXT_CATALOG = "unstuck:catalog:next"
 """The version that waits to become current. A probe deletes the key once it has indexed that version."""
 

@@ -1,0 +1,29 @@
+"""The operator's settings."""
+
+from unstuck.settings.loading import load_settings
+from unstuck.settings.sections import (
+    ApiKey,
+    DeliverySettings,
+    GatherSettings,
+    ModelSettings,
+    ObserveSettings,
+    SlackSettings,
+    WebhookSettings,
+)
+from unstuck.settings.whole import BACKLOG, DEMO_HANDOFF, Audience, Settings, remote_of
+
+__all__ = [
+    "BACKLOG",
+    "DEMO_HANDOFF",
+    "ApiKey",
+    "Audience",
+    "DeliverySettings",
+    "GatherSettings",
+    "ModelSettings",
+    "ObserveSettings",
+    "Settings",
+    "SlackSettings",
+    "WebhookSettings",
+    "load_settings",
+    "remote_of",
+]

@@ -1,0 +1,142 @@
+"""All the settings together, and what follows from them for one skill or one conversation."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import platformdirs
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SecretStr,
+    model_validator,
+)
+from pydantic_settings import NoDecode
+
+from unstuck.contract.events import ConversationStarted
+from unstuck.contract.values.skills import Catalog, Remote, SkillEntry
+from unstuck.settings.sections import (
+    ApiKey,
+    ConfiguredPath,
+    DeliverySettings,
+    GatherSettings,
+    LocalSettings,
+    ModelSettings,
+    ObserveSettings,
+    Period,
+    Section,
+    SlackSettings,
+    Source,
+    Via,
+    WebhookSettings,
+    listed,
+)
+
+BACKLOG = 2000
+DEMO_HANDOFF = "help-desk"
+Audience = tuple[str, ...] | None
+"""Patterns of the names of the skills that a conversation sees and runs. None is all of them."""
+
+_NOTHING_SET = DeliverySettings()
+
+
+class Settings(Section):
+    skills: Annotated[list[Source], NoDecode, BeforeValidator(listed)] = []
+    data: ConfiguredPath = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
+    redis: str | None = None
+    partitions: int | None = Field(None, ge=1, le=64)
+    backlog: int = Field(BACKLOG, ge=1)
+    retention: Period | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8420, ge=0, le=65535)
+    wording: ConfiguredPath | None = None
+    activation: Literal["unease", "opening", "always"] | None = None
+    """Unset, it is `always` for a turn that is addressed to Unstuck and has no fallback, and otherwise `unease`."""
+    fallback: str | None = None
+    handoff: str | None = Field(None, min_length=1)
+    keys: list[ApiKey] = []
+    local: LocalSettings = LocalSettings()
+    model: ModelSettings | None = None
+    gather: GatherSettings = GatherSettings()
+    deliver: dict[str, DeliverySettings] = {}
+    slack: SlackSettings | None = None
+    observe: list[ObserveSettings] = []
+    audit_key: SecretStr | None = Field(None, min_length=1)
+    metrics_port: int | None = Field(None, ge=0, le=65535)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    capture_text: bool = False
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len({key.token.get_secret_value() for key in self.keys}) < len(self.keys):
+            raise ValueError("two keys have the same token")
+        for name in self.deliver:
+            if (delivery := self.delivery(name)).via == "webhook" and not delivery.url:
+                raise ValueError(f"deliver.{name} is a webhook, and needs a url")
+        return self
+
+    @property
+    def files(self) -> list[Path]:
+        """The sources of skills that are folders and files."""
+        return [source for source in self.skills if isinstance(source, Path)]
+
+    @property
+    def servers(self) -> list[str]:
+        """The sources of skills that are MCP servers and A2A agents."""
+        return [source for source in self.skills if isinstance(source, str)]
+
+    def delivery(self, name: str, skill: SkillEntry | None = None) -> DeliverySettings:
+        """The skill's own entry, over its server's, over the "*" entry, over what its source implies."""
+        found = self.deliver.get("*", _NOTHING_SET)
+        if skill and skill.remote:
+            known = (it for it in self.servers if remote_of(it) == skill.remote)
+            found = self.server(next(known, f"{skill.remote.protocol}+{skill.remote.address}"))
+        if skill and skill.destructive and "confirm" not in found.model_fields_set:
+            found = found.model_copy(update={"confirm": True})
+        return _over(found, self.deliver.get(name))
+
+    def server(self, source: str) -> DeliverySettings:
+        """How a server of skills is reached. Credentials that "*" has for another kind of delivery are not its."""
+        protocol, _, url = source.partition("+")
+        rest = self.deliver.get("*", _NOTHING_SET)
+        own: dict[str, object] = {"via": "caller" if rest.via == "caller" else protocol, "url": url}
+        own |= {} if rest.via in (None, protocol) else {"headers": {}}
+        return _over(rest.model_copy(update=own), self.deliver.get(source))
+
+    def audience(self, started: ConversationStarted | None) -> Audience:
+        if started and started.slack and self.slack:
+            patterns = self.slack.skills.get(started.slack.channel, self.slack.skills.get("*"))
+        else:
+            patterns = next((key.skills for key in self.keys if started and key.name == started.owner), None)
+        return None if patterns is None else tuple(patterns)
+
+    @property
+    def audiences(self) -> set[Audience]:
+        lists = [*(key.skills for key in self.keys), *(self.slack.skills.values() if self.slack else ())]
+        return {None, *(tuple(patterns) for patterns in lists if patterns is not None)}
+
+    @property
+    def notified(self) -> dict[str, WebhookSettings]:
+        """By the name of the key."""
+        return {key.name: key.notify for key in self.keys if key.notify}
+
+    def is_always(self, *, addressed: bool) -> bool:
+        """Whether the desk answers a turn that the probe passes."""
+        return self.activation == "always" if self.activation or self.fallback else addressed
+
+    def via(self, name: str, catalog: Catalog) -> Via:
+        """How the skill is delivered, with the defaults applied."""
+        default: Via = "inbox" if name == self.handoff_in(catalog) else "builtin" if catalog.demo else "caller"
+        return self.delivery(name, catalog.by_name.get(name)).via or default
+
+    def handoff_in(self, catalog: Catalog) -> str | None:
+        return self.handoff or (DEMO_HANDOFF if catalog.demo else None)
+
+
+def remote_of(source: str) -> Remote:
+    protocol, _, url = source.partition("+")
+    return Remote.model_validate({"protocol": protocol, "address": re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)})
+
+
+def _over(under: DeliverySettings, own: DeliverySettings | None) -> DeliverySettings:
+    return under.model_copy(update={name: getattr(own, name) for name in own.model_fields_set}) if own else under
