@@ -74,6 +74,6 @@ $(READY): pyproject.toml requirements.txt
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --group dev -o requirements.txt
+		pyproject.toml --all-extras --group dev -o requirements.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		bench/peers/requirements.in -o bench/peers/requirements.txt

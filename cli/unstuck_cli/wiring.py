@@ -1,13 +1,14 @@
 """The one place where services meet their settings, their store and their judge."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator, Collection, Iterable, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstuck.contract.values.skills import Catalog, SkillEntry
+from unstuck.contract.values.skills import Catalog
 from unstuck.errors import UnstuckError
 from unstuck.llm.call import Model
 from unstuck.runtime.serving import listen, serving, url_of
@@ -16,11 +17,13 @@ from unstuck.settings import Settings
 from unstuck.store.lifecycle.retention import enforce_retention
 from unstuck.store.log.store import Store
 from unstuck.text.wording import Wording
-from unstuck_catalog.files import CatalogProblem
+from unstuck_catalog.servers import Servers
 from unstuck_catalog.service import CatalogService
 from unstuck_catalog.sources import LoadedSkills, load
+from unstuck_cli.checking.settings import warnings_of
 from unstuck_cli.embedded.server import embedded
 from unstuck_cli.instruments import metrics_app
+from unstuck_dispatcher.notifier import Notifier
 from unstuck_dispatcher.service import Dispatcher
 from unstuck_gatherer.service import Gatherer
 from unstuck_observer.service import Observer
@@ -38,26 +41,32 @@ OPTIONAL_SERVICES = {"slack": "slack", "observer": "observe"}
 DEMO_SKILLS = Path(__file__).with_name("demo")
 
 
-def load_skills(settings: Settings) -> LoadedSkills:
-    loaded = load(settings.skills or [DEMO_SKILLS])
+def skill_files(settings: Settings) -> list[Path]:
+    return settings.files if settings.skills else [DEMO_SKILLS]
+
+
+def load_files(settings: Settings) -> LoadedSkills:
+    loaded = load(skill_files(settings))
     for problem in loaded.problems:
         logger.warning("%s", problem)
-    if not loaded.skills:
-        raise UnstuckError(f"No skill was found in {', '.join(map(str, settings.skills))}. Add a SKILL.md there.")
+    if not (loaded.skills or settings.servers):
+        raise UnstuckError(f"No skill was found in {', '.join(map(str, settings.skills))}. Name a catalog there.")
     return loaded
 
 
+def with_servers(loaded: LoadedSkills, settings: Settings) -> LoadedSkills:
+    servers = Servers(settings)
+    asyncio.run(servers.refresh())
+    return servers.beside(loaded)
+
+
 def read_catalog(settings: Settings) -> Catalog:
-    return Catalog.of(load_skills(settings).skills.values(), demo=not settings.skills)
-
-
-def left_to_the_caller(skills: Iterable[SkillEntry], settings: Settings) -> CatalogProblem | None:
-    runnable = (skill.name for skill in skills if skill.invocable or skill.name == settings.fallback)
-    if not (left := [name for name in runnable if settings.via(name, demo=not settings.skills) == "caller"]):
-        return None
-    names = ", ".join(left[:3]) + (f" and {len(left) - 3} more" if len(left) > 3 else "")
-    cause = f'Slack and the OpenAI-compatible API cannot run what is delivered via = "caller": {names}'
-    return CatalogProblem("[deliver]", f'{cause}. For those, set `via` under [deliver."*"]', warning=True)
+    loaded = with_servers(files := load_files(settings), settings)
+    for problem in loaded.problems[len(files.problems) :]:
+        logger.warning("%s", problem)
+    if not loaded.skills:
+        raise UnstuckError("No server has listed a skill. Check their addresses and credentials.")
+    return Catalog.of(loaded.skills.values(), demo=not settings.skills)
 
 
 def all_services(settings: Settings) -> tuple[str, ...]:
@@ -119,11 +128,12 @@ async def running(
 
             listener = stack.enter_context(bind(settings))
             url = url_of(listener)
-        loaded = load_skills(settings) if "catalog" in names else None
-        if loaded and settings.fallback and settings.fallback not in loaded.skills:
+        loaded, servers = load_files(settings) if "catalog" in names else None, Servers(settings)
+        if loaded and settings.fallback and settings.fallback not in loaded.skills and not settings.servers:
             raise UnstuckError(f"The fallback skill {settings.fallback} is not in the catalog. Add it, or unset it.")
-        if loaded and public and (left := left_to_the_caller(loaded.skills.values(), settings)):
-            logger.warning("%s", left)
+        if loaded and public:
+            for problem in warnings_of(Catalog.of(loaded.skills.values(), demo=not settings.skills), settings):
+                logger.warning("%s", problem)
         store = await stack.enter_async_context(open_store(settings))
         if public and settings.metrics_port is not None:
             port = stack.enter_context(listen(settings.host, settings.metrics_port))
@@ -133,10 +143,11 @@ async def running(
         # One model for both, so that they share its limit on calls in flight and its breaker.
         model = make_model(settings) if "dispatcher" in names or "probe" in names else None
         if loaded:
-            catalog = CatalogService(store, wording, settings.skills or [DEMO_SKILLS], loaded, demo=not settings.skills)
-            await stack.enter_async_context(catalog.running())
+            await stack.enter_async_context(CatalogService(store, wording, settings, loaded, servers).running())
         if "dispatcher" in names:
             await stack.enter_async_context(Dispatcher(store, wording, settings, model).running())
+        if "dispatcher" in names and settings.notified:
+            await stack.enter_async_context(Notifier(store, wording, settings.notified).running())
         if "gatherer" in names:
             await stack.enter_async_context(Gatherer(store, wording, settings.gather).running())
             await stack.enter_async_context(background(enforce_retention(store, settings.retention)))

@@ -4,12 +4,11 @@ import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.errors import UnstuckError
 from unstuck.text.decoding import bytes_of, decode, encode_like
-from unstuck_catalog.edits import edited
+from unstuck.text.yaml_writing import dump_yaml
+from unstuck_catalog.edits import edited, must_be_editable
 from unstuck_catalog.fields import KEYS, Pairs, field_of
 from unstuck_catalog.files import text_of
 from unstuck_catalog.sources import LoadedSkills, read
@@ -57,7 +56,8 @@ class Incumbent:
         if name not in loaded.skills:
             meant = "".join(f" Did you mean {it}?" for it in difflib.get_close_matches(name, loaded.skills, 1))
             raise UnstuckError(f"There is no skill named {name} in the catalog.{meant or ' Check --skills.'}")
-        return cls(loaded.skills[name], loaded.files[name], bytes_of(loaded.files[name]))
+        must_be_editable(loaded.files[name], decode(content := bytes_of(loaded.files[name])))
+        return cls(loaded.skills[name], loaded.files[name], content)
 
     @property
     def _has_own_file(self) -> bool:
@@ -99,19 +99,12 @@ def _unread(fields: object) -> list[str]:
     return sorted([*(repr(pair) for pair in pairs if not field_of(pair[0])), *under])
 
 
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
 def _as_markdown(skill: SkillEntry) -> str:
     examples = list(skill.examples) if any("\n" in each for each in skill.examples) else "\n".join(skill.examples)
     sharpening = {"situation": skill.situation, "rules-out": skill.rules_out, "end": skill.end, "examples": examples}
     head: dict[str, object] = {"name": skill.name, "description": skill.description}
     head |= {} if skill.invocable else {"user-invocable": False}
+    head |= {} if skill.enabled else {"enabled": False}
     head |= {"metadata": given} if (given := {key: value for key, value in sharpening.items() if value}) else {}
-    front = yaml.dump(head, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+    front = dump_yaml(head)
     return f"---\n{front}---\n" + (f"\n{skill.body}\n" if skill.body else "")

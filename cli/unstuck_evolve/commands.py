@@ -16,7 +16,7 @@ from unstuck.text.markdown import printable
 from unstuck_catalog.sources import LoadedSkills, load
 from unstuck_cli.checking.files import read_yaml
 from unstuck_cli.commands.options import Activation, Config, Json, ModelName, Skills, print_json
-from unstuck_cli.wiring import DEMO_SKILLS, load_skills, make_model
+from unstuck_cli.wiring import load_files, make_model, skill_files
 from unstuck_evolve.cases import read_slice, read_slices
 from unstuck_evolve.change import Incumbent, SkillChange
 from unstuck_evolve.contract import Decision, Owner, read_contract
@@ -57,7 +57,7 @@ def start(
 ) -> None:
     """Find out whose fault the failing cases are. If it is the skill's, agree on a change contract."""
     settings = load_settings(config, skills=skills, data=data, activation=activation, model=model)
-    prepared, loaded = _prepared(answers), load(settings.skills or [DEMO_SKILLS])
+    prepared, loaded = _prepared(answers), load(skill_files(settings))
     talk = sys.stderr if as_json else sys.stdout
 
     def listen(prompt: str) -> str:
@@ -110,7 +110,7 @@ def propose(
         raise UnstuckError(f"The failure's owner is {owner}, so no edit is drafted. {owner.action}")
     if not (source := read_slice(contract.cases.source, path.parent)):
         raise UnstuckError(f"{path} has no source case. Name a file of them under `cases`.")
-    loaded, out = load_skills(settings), out or path.with_name("candidate.md")
+    loaded, out = load_files(settings), out or path.with_name("candidate.md")
     incumbent, drafter = Incumbent.among(loaded, contract.skill_name), make_model(settings)
     with trials_with(settings) as trials:
         proposal = Proposal(contract, Catalog.of(loaded.skills.values()), source, trials)
@@ -147,7 +147,7 @@ def gate(
     settings = load_settings(config, skills=skills, data=data, activation=activation, model=model)
     if promote and not settings.skills:
         raise UnstuckError("The demo skills are part of the package. Name skills of your own with --skills.")
-    contract, book, loaded = read_contract(path), Ledger(settings.data), load_skills(settings)
+    contract, book, loaded = read_contract(path), Ledger(settings.data), load_files(settings)
     name, owner = contract.skill_name, contract.failure_owner
     origin: dict[str, Any] = {"request": contract.problem.observed_behavior, "contract": str(path.resolve())}
     if owner.instead:
@@ -204,8 +204,8 @@ def rollback(
 
 def _entries(settings: Settings) -> Iterator[LedgerEntry]:
     """One data folder may serve several catalogs. With skills named, the others' entries are left out."""
-    sources = [source.resolve() for source in settings.skills]
-    sources += [file.resolve() for file in load(settings.skills).files.values()]  # links may lead out of a source
+    sources = [source.resolve() for source in settings.files]
+    sources += [file.resolve() for file in load(settings.files).files.values()]  # links may lead out of a source
     for entry in Ledger(settings.data).entries():
         if not (sources and entry.file) or any(map(Path(entry.file).is_relative_to, sources)):
             yield entry

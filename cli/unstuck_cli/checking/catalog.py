@@ -1,6 +1,5 @@
 """What is wrong with a catalog: in its files, against the settings, and in the local judge's eyes."""
 
-import difflib
 from collections.abc import Iterator
 
 from unstuck.contract.values.skills import Catalog
@@ -10,7 +9,7 @@ from unstuck.text.decoding import bytes_of, encoding_of
 from unstuck.text.wording import Wording
 from unstuck_catalog.files import CatalogProblem
 from unstuck_catalog.sources import LoadedSkills
-from unstuck_cli.wiring import left_to_the_caller
+from unstuck_cli.checking.settings import no_such_skill, warnings_of
 from unstuck_probe.drawer.derived import line_texts
 from unstuck_probe.drawer.drawer import Drawer
 
@@ -33,14 +32,14 @@ def problems_of(loaded: LoadedSkills, settings: Settings) -> Iterator[CatalogPro
     if not catalog.skills:
         yield CatalogProblem("skills", "no skill was found; add a SKILL.md, or correct the setting")
     for skill in catalog.skills:
-        if not skill.body and settings.via(skill.name, demo=catalog.demo) == "builtin":
+        if not skill.body and settings.via(skill.name, catalog) == "builtin":
             cause = f"{skill.name} is builtin and has no body, so its reply would be its description; add a `body`"
-            yield CatalogProblem(str(loaded.files[skill.name]), cause, warning=True)
+            yield CatalogProblem(str(loaded.files.get(skill.name, skill.name)), cause, warning=True)
     keys = _Keys(None)
     for name, skill in catalog.candidates.items():
         if line_texts([skill], keys)[name].situation == "derived.situation.bare":
             cause = f"the description of {name} gives no situation; say what it does, or add a `situation`"
-            yield CatalogProblem(str(loaded.files[name]), cause, warning=True)
+            yield CatalogProblem(str(loaded.files.get(name, name)), cause, warning=True)
     if len(catalog.candidates) > 1:
         drawer = Drawer(Wording(settings.wording))
         try:
@@ -50,14 +49,10 @@ def problems_of(loaded: LoadedSkills, settings: Settings) -> Iterator[CatalogPro
             yield CatalogProblem("skills", f"they were not compared with each other. {error}", warning=True)
         for one, other in pairs:
             cause = f"the judge cannot tell {one} from {other}; say in their descriptions how they differ"
-            yield CatalogProblem(str(loaded.files[one]), cause, warning=True)
+            yield CatalogProblem(str(loaded.files.get(one, one)), cause, warning=True)
 
 
 def _against_settings(catalog: Catalog, settings: Settings) -> Iterator[CatalogProblem]:
-    named = {f"[deliver.{name}]": name for name in settings.deliver if name not in ("*", settings.handoff)}
-    for where, name in (named | ({"fallback": settings.fallback} if settings.fallback else {})).items():
-        if name not in catalog.by_name:
-            meant = "".join(f"; did you mean {each}?" for each in difflib.get_close_matches(name, catalog.by_name, 1))
-            yield CatalogProblem(where, f"there is no skill named {name}{meant}")
-    if left := left_to_the_caller(catalog.skills, settings):
-        yield left
+    if settings.fallback and settings.fallback not in catalog.by_name:
+        yield CatalogProblem("fallback", no_such_skill(settings.fallback, catalog))
+    yield from warnings_of(catalog, settings)

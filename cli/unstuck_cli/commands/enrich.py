@@ -16,10 +16,10 @@ from unstuck.llm.call import Model
 from unstuck.settings import load_settings
 from unstuck.text.decoding import decode, encode_like
 from unstuck.text.files import replace_file
-from unstuck_catalog.edits import edited
+from unstuck_catalog.edits import edited, must_be_editable
 from unstuck_catalog.enrich import enriched, lacks
 from unstuck_cli.commands.options import Config, Json, ModelName, Skills, err, print_json
-from unstuck_cli.wiring import load_skills, make_model
+from unstuck_cli.wiring import load_files, make_model
 
 
 def enrich(
@@ -33,11 +33,13 @@ def enrich(
     settings = load_settings(config, skills=skills, model=model)
     if write and not settings.skills:
         raise UnstuckError("The demo skills are part of the package. Name skills of your own with --skills.")
-    loaded, asked = load_skills(settings), make_model(settings)
+    loaded, asked = load_files(settings), make_model(settings)
     if asked is None:
         raise UnstuckError("Drafting needs a language model. Name one with --model.")
     wanting = [skill for skill in loaded.skills.values() if skill.invocable and lacks(skill)]
     originals = {path: path.read_bytes() for path in {loaded.files[skill.name] for skill in wanting}}
+    for path, content in originals.items():
+        must_be_editable(path, decode(content))
     texts, drafted, failed = dict[Path, str](), [], 0
     for before, after in zip(wanting, asyncio.run(_drafts(asked, wanting)), strict=True):
         path = loaded.files[before.name]

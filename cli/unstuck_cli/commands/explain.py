@@ -61,9 +61,7 @@ def replay(
     """Run the recorded judgments through today's contract, and compare. Exit 1 on a difference."""
     settings = load_settings(config, skills=skills, data=data, redis=redis, model=model)
     if test:
-        script: dict[str, Any] = (
-            {"skills": [str(each.resolve()) for each in settings.skills]} if settings.skills else {}
-        )
+        script: dict[str, Any] = {"skills": [str(each.resolve()) for each in settings.files]} if settings.files else {}
         script["conversations"] = [as_test(conversation, asyncio.run(_stored(settings, conversation)))]
         return print(yaml.safe_dump(script, allow_unicode=True, sort_keys=False, width=120), end="")
     compared = asyncio.run(_replayed(settings, conversation, rejudge))

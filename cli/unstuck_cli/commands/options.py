@@ -8,7 +8,10 @@ import typer
 from rich.console import Console
 
 Config = Annotated[Path | None, typer.Option(help="The settings file. Default: ./unstuck.toml, if there is one.")]
-Skills = Annotated[list[Path] | None, typer.Option(help="A folder or file of skills; repeatable. Default: the demo.")]
+Skills = Annotated[
+    list[str] | None,
+    typer.Option(help="A folder or file of skills, or an mcp+https:// or a2a+https:// address; repeatable."),
+]
 DataOption = Annotated[Path | None, typer.Option(help="The embedded server's folder. Default: your data folder.")]
 Redis = Annotated[str | None, typer.Option(help="The URL of a Redis to use instead of the embedded server.")]
 Activation = Annotated[str | None, typer.Option(help='Which turns get an answer: "unease", "opening" or "always".')]

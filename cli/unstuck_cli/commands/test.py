@@ -26,7 +26,7 @@ def test(
     scripts = [(path, read_script(path)) for path in files]
     at_once, results = at_once_with(settings), []
     for path, script in scripts:
-        own = settings.model_copy(update={"skills": skills or script.skills or settings.skills})
+        own = settings.model_copy(update={"skills": (not skills and script.skills) or settings.skills})
         with throwaway(own) as isolated, private_backend(isolated) as client:
             results += [(path, verdict) for verdict in run_all(client, script.conversations, at_once)]
     failed = sum(verdict.failure is not None for _, verdict in results)

@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 from redis.exceptions import RedisError
 
@@ -14,11 +13,13 @@ from unstuck.contract.values.skills import Catalog
 from unstuck.runtime.presence import running_services
 from unstuck.runtime.service import Service
 from unstuck.runtime.tasks import background
+from unstuck.settings import Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis import keys
 from unstuck.store.redis.batching import coalesced
 from unstuck.text.wording import Wording
+from unstuck_catalog.servers import REFRESH_SECONDS, Servers
 from unstuck_catalog.sources import LoadedSkills
 from unstuck_catalog.watching import reloads
 
@@ -31,33 +32,42 @@ class CatalogService(Service):
     name = "catalog"
 
     def __init__(
-        self, store: Store, wording: Wording, sources: Sequence[Path], loaded: LoadedSkills, *, demo: bool
+        self, store: Store, wording: Wording, settings: Settings, loaded: LoadedSkills, servers: Servers
     ) -> None:
         super().__init__(store, wording)
-        self._sources, self._loaded = list(sources), loaded
-        self._catalog, self._catalogs = Catalog.of(loaded.skills.values(), demo=demo), CatalogStore(store.redis)
+        self._settings, self._loaded, self._servers = settings, loaded, servers
+        self._catalog, self._catalogs = Catalog.of([], demo=not settings.skills), CatalogStore(store.redis)
+        self._reported, self._changing = set(loaded.problems), asyncio.Lock()
         self._publishing = asyncio.Lock()
         self._stored_version = coalesced(self._store_if_lost)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        await self._servers.refresh()
+        if self._settings.servers and (last := await self._catalogs.current()):
+            self._servers.remember(last.skills)
+        self._catalog = await self._as_read()
         await self._catalogs.publish(self._catalog)
-        async with super().running(), background(self._follow_sources(), self._keep_stored()):
+        async with super().running(), background(self._follow_files(), self._follow_servers(), self._keep_stored()):
             yield
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Pin)
-        pinned = CatalogPinned(person=move.person, answers=move.answers, version=await self._stored_version())
+        whole = await self._stored_version()
+        catalog = await self._catalogs.within(whole, self._settings.audience(log.state.started))
+        if catalog.version != whole.version and not await self.store.redis.exists(keys.catalog(catalog.version)):
+            await self._catalogs.keep(catalog)
+        pinned = CatalogPinned(person=move.person, answers=move.answers, version=catalog.version)
         return await self.commit(log, move, lambda _: Change([pinned]))
 
-    async def _store_if_lost(self) -> str:
+    async def _store_if_lost(self) -> Catalog:
         """The current version, stored again if Redis has lost it."""
         catalog = self._catalog
         if await self.store.redis.exists(keys.catalog(catalog.version), keys.CURRENT_CATALOG) == 2:
-            return catalog.version
+            return catalog
         async with self._publishing:
             await self._catalogs.publish(self._catalog)
-            return self._catalog.version
+            return self._catalog
 
     async def _keep_stored(self) -> None:
         """The probe needs the current version to read a turn, which comes before any pin."""
@@ -66,9 +76,29 @@ class CatalogService(Service):
             with suppress(RedisError):
                 await self._stored_version()
 
-    async def _follow_sources(self) -> None:
-        async for loaded in reloads(self._loaded, self._sources):
-            catalog = await asyncio.to_thread(Catalog.of, loaded.skills.values(), demo=self._catalog.demo)
+    async def _follow_files(self) -> None:
+        async for loaded in reloads(self._loaded, list(self._loaded.listings)):
+            self._loaded = loaded
+            await self._publish_change()
+
+    async def _follow_servers(self) -> None:
+        while self._settings.servers:
+            await asyncio.sleep(REFRESH_SECONDS)
+            await self._servers.refresh()
+            await self._publish_change()
+
+    async def _as_read(self) -> Catalog:
+        """Problems are logged when they first appear."""
+        loaded = self._servers.beside(self._loaded)
+        for problem in loaded.problems:
+            if problem not in self._reported:
+                logger.warning("%s", problem)
+        self._reported = set(loaded.problems)
+        return await asyncio.to_thread(Catalog.of, loaded.skills.values(), demo=self._catalog.demo)
+
+    async def _publish_change(self) -> None:
+        async with self._changing:
+            catalog = await self._as_read()
             while catalog.version != self._catalog.version:
                 try:
                     await self._have_indexed(catalog)

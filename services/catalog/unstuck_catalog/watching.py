@@ -5,7 +5,6 @@ at a link, a swapped folder or a source that is gone for a moment.
 """
 
 import asyncio
-import logging
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -17,11 +16,9 @@ PAUSE = 0.5
 _REST_PER_WORK = 20
 _MAX_WAITS = 10
 
-logger = logging.getLogger(__name__)
-
 
 async def reloads(loaded: LoadedSkills, sources: list[Path]) -> AsyncIterator[LoadedSkills]:
-    """The skills after each change. Problems are logged when they first appear."""
+    """The skills after each change."""
     pause = PAUSE
     while True:
         await asyncio.sleep(pause)
@@ -34,10 +31,7 @@ async def reloads(loaded: LoadedSkills, sources: list[Path]) -> AsyncIterator[Lo
             earlier, listings = listings, await asyncio.to_thread(survey, sources)
             if listings == earlier:
                 break
-        known, loaded = set(loaded.problems), await asyncio.to_thread(reload, listings, loaded)
-        for problem in loaded.problems:
-            if problem not in known:
-                logger.warning("%s", problem)
+        loaded = await asyncio.to_thread(reload, listings, loaded)
         yield loaded
 
 

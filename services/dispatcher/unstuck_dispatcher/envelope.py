@@ -27,15 +27,20 @@ def dispatch_of(log: Log, dispatch_id: str, recent: int) -> Dispatch:
     )
 
 
-def cloud_event(dispatch: Dispatch) -> str:
+def dispatch_event(dispatch: Dispatch) -> str:
+    data = dispatch.model_dump(mode="json")
+    return cloud_event("unstuck.skill.dispatched", dispatch.id, dispatch.conversation, dispatch.skill, data)
+
+
+def cloud_event(kind: str, event_id: str, conversation: str, subject: str, data: dict[str, object]) -> str:
     return json.dumps(
         {
             "specversion": "1.0",
-            "id": dispatch.id,
-            "source": f"/v1/conversations/{dispatch.conversation}",
-            "type": "unstuck.skill.dispatched",
-            "subject": dispatch.skill,
+            "id": event_id,
+            "source": f"/v1/conversations/{conversation}",
+            "type": kind,
+            "subject": subject,
             "datacontenttype": "application/json",
-            "data": dispatch.model_dump(mode="json"),
+            "data": data,
         }
     )

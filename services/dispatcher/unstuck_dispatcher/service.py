@@ -4,9 +4,7 @@ A new kind of delivery is a case in `Dispatcher.make`, and a value of `settings.
 """
 
 import logging
-import random
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import assert_never
@@ -23,22 +21,18 @@ from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
 from unstuck.sdk.dispatch import Dispatch
 from unstuck.sdk.requests import NewReply
-from unstuck.store.catalogs import CatalogStore
+from unstuck.store.catalogs import CatalogStore, is_on
 from unstuck.store.log.intake import index_writes, reply_events
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.telemetry.traces import span, traceparent
 from unstuck.text.markdown import code
 from unstuck.text.wording import Wording
 from unstuck_dispatcher.builtin import builtin_reply
-from unstuck_dispatcher.envelope import HANDOFF_TURNS, RECENT_TURNS, cloud_event, dispatch_of
-from unstuck_dispatcher.webhook import Undelivered, post
+from unstuck_dispatcher.envelope import HANDOFF_TURNS, RECENT_TURNS, dispatch_event, dispatch_of
+from unstuck_dispatcher.remote.delivering import CallTaken, Remotes
+from unstuck_dispatcher.webhook import InFlight, Undelivered, pause_after, post
 
 logger = logging.getLogger(__name__)
-
-MAX_ATTEMPTS = 7
-FIRST_PAUSE = 0.5
-MAX_IN_FLIGHT = 64
-"""For one skill, so that a slow one cannot take every slot."""
 
 
 class Dispatcher(Service):
@@ -47,25 +41,29 @@ class Dispatcher(Service):
     def __init__(self, store: Store, wording: Wording, settings: configured.Settings, model: Model | None) -> None:
         super().__init__(store, wording)
         self._settings, self._model, self._catalogs = settings, model, CatalogStore(store.redis)
-        self._in_flight = Counter[str]()
+        self._in_flight, self._remotes = InFlight(), Remotes(store, wording, model)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._http = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
-        async with self._http, super().running():
-            yield
+        try:
+            async with self._http, super().running():
+                yield
+        finally:
+            await self._remotes.close()
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Deliver)
         dispatched = log.state.deliveries[move.dispatch].dispatched
-        pinned, current = await self._catalogs.version(dispatched.catalog), await self._catalogs.current()
-        skill, delivery = pinned.by_name.get(move.lane), self._settings.delivery(move.lane)
-        withdrawn = skill is None or (current and current.has_withdrawn(skill))
-        if withdrawn and move.lane != self._settings.handoff:
-            return await self.commit(log, move, lambda now: self._notice(len(now.turns), move, "withdrawn"))
-        match via := self._settings.via(move.lane, demo=pinned.demo):
-            case "webhook":
-                return await self._to_webhook(log, move, delivery)
+        pinned = await self._catalogs.version(dispatched.catalog)
+        skill = pinned.by_name.get(move.lane)
+        delivery = self._settings.delivery(move.lane, skill)
+        # What has been called is seen through, so that the person is not told that it did not run.
+        if not log.state.deliveries[move.dispatch].called and await self._is_withdrawn(log, move.lane, skill):
+            return await self.commit(log, move, lambda now: self._withdrawn(log.conversation, len(now.turns), move))
+        match via := self._settings.via(move.lane, pinned):
+            case "webhook" | "mcp" | "a2a":
+                return await self._attempt(log, move, delivery)
             case "builtin" if skill:
                 return await self._to_builtin(log, move, skill)
             case "stream":
@@ -94,6 +92,10 @@ class Dispatcher(Service):
             if "resume" in fields:
                 return Change([DeliveryResumed(dispatch=dispatch)]) if delivery.postponed else None
             move = Deliver(dispatch, delivery.dispatched.skill)
+            if "withdrawn" in fields:
+                return self._withdrawn(conversation, len(log.state.turns), move)
+            if delivery.called:
+                return None  # Its own attempt tells the person, and knows that it may have run.
             if "failed" in fields or dispatch in log.state.undelivered:
                 return self._give_up_on(log, move, fields.get("failed", "it was not reached by its deadline"))
             if delivery.via != "inbox":
@@ -110,33 +112,40 @@ class Dispatcher(Service):
         reply = NewReply.model_construct(id="first", text=text)  # A body may be longer than a posted reply.
         return await self.commit(log, move, lambda now: Change(reply_events(now, move.dispatch, reply, judgment)))
 
-    async def _to_webhook(self, log: Log, move: Deliver, delivery: configured.DeliverySettings) -> Log:
+    async def _is_withdrawn(self, log: Log, name: str, skill: SkillEntry | None) -> bool:
+        if (whole := await self._catalogs.current()) is None:
+            return False
+        if name == self._settings.handoff_in(whole):
+            return name in whole.by_name and not is_on(whole.by_name[name], await self._catalogs.switches())
+        current = await self._catalogs.within(whole, self._settings.audience(log.state.started))
+        return skill is None or current.has_withdrawn(skill)
+
+    async def _attempt(self, log: Log, move: Deliver, delivery: configured.DeliverySettings) -> Log:
         began, attempts = time.monotonic(), log.state.deliveries[move.dispatch].attempts
-        reply, failure = None, None
-        self._in_flight[move.lane] += 1
+        reply, continuation, failure = None, None, None
         try:
-            if self._in_flight[move.lane] > MAX_IN_FLIGHT:
-                raise Undelivered("it has too many dispatches in hand", retry_after=2)
-            attempts += 1
-            with span(f"webhook {move.lane}", kind=SpanKind.CLIENT):
-                reply = await post(self._http, delivery, self._dispatch(log, move))
+            with self._in_flight.slot(move.lane), span(f"{delivery.via} {move.lane}", kind=SpanKind.CLIENT):
+                if delivery.via == "webhook":
+                    reply = await post(self._http, delivery, self._dispatch(log, move))
+                else:
+                    text, continuation = await self._remotes.attempt(log, move, delivery, self._dispatch(log, move))
+                    reply = NewReply.model_construct(id="first", text=text, more=continuation is not None)
+        except CallTaken:
+            return await self.store.load(log.conversation)
         except Undelivered as undelivered:
-            failure = undelivered
-        finally:
-            self._in_flight[move.lane] -= 1
+            failure, attempts = undelivered, attempts + undelivered.attempted
         deadline = self.timer(log.conversation, began + delivery.deadline - time.monotonic(), dispatch=move.dispatch)
 
         def decide(now: Log) -> Change | None:
             # A reply counts even where the skill has already posted another, or its deadline has passed.
             if reply and move.dispatch in now.state.deliveries:
-                return self._replied(now, move.dispatch, reply)
+                return self._replied(now, move.dispatch, reply, continuation)
             if move.dispatch not in now.state.undelivered:
                 return None
             if failure is None:
                 return Change([DispatchDelivered(dispatch=move.dispatch, via="webhook")], [deadline])
-            if failure.final or attempts >= MAX_ATTEMPTS:
-                return self._give_up_on(now, move, failure.cause)
-            pause = max(failure.retry_after, FIRST_PAUSE * 2 ** (attempts - 1) * random.uniform(0.8, 1))
+            if (pause := pause_after(attempts, failure)) is None:
+                return self._give_up_on(now, move, failure.cause, failure.told)
             resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="", traceparent=traceparent())
             postponed = DeliveryPostponed(dispatch=move.dispatch, attempts=attempts, cause=failure.cause)
             return Change([postponed], [deadline, resume])
@@ -148,21 +157,26 @@ class Dispatcher(Service):
         fields = ["conversation", log.conversation, "dispatch", move.dispatch, "traceparent", traceparent()]
         stream = self.store.partition(log.conversation).skill(move.lane)
         return [
-            ("XADD", stream, ["*", *fields, "event", cloud_event(self._dispatch(log, move))]),
+            ("XADD", stream, ["*", *fields, "event", dispatch_event(self._dispatch(log, move))]),
             self.timer(log.conversation, deadline, dispatch=move.dispatch),
         ]
 
-    def _replied(self, log: Log, dispatch: str, reply: NewReply) -> Change | None:
-        events = reply_events(log.state, dispatch, reply)
+    def _replied(self, log: Log, dispatch: str, reply: NewReply, continuation: str | None = None) -> Change | None:
+        events = reply_events(log.state, dispatch, reply, continuation=continuation)
         return Change(events, [self.no_timer(log.conversation, dispatch=dispatch)]) if events else None
 
     def _dispatch(self, log: Log, move: Deliver) -> Dispatch:
         return dispatch_of(log, move.dispatch, HANDOFF_TURNS if move.lane == self._settings.handoff else RECENT_TURNS)
 
-    def _give_up_on(self, log: Log, move: Deliver, cause: str) -> Change:
+    def _give_up_on(self, log: Log, move: Deliver, cause: str, told: str = "") -> Change:
         logger.warning("A dispatch to %s is now a dead letter: %s.", move.lane, cause)
-        change = dead_letter_change(self.store, log, move, cause, self.wording)
+        change = dead_letter_change(self.store, log, move, cause, self.wording, told)
         return Change(change.events, [*change.writes, self.no_timer(log.conversation, dispatch=move.dispatch)])
+
+    def _withdrawn(self, conversation: str, turn: int, move: Deliver) -> Change:
+        return Change(
+            self._notice(turn, move, "withdrawn").events, [self.no_timer(conversation, dispatch=move.dispatch)]
+        )
 
     def _notice(self, turn: int, move: Deliver, cause: str) -> Change:
         text = self.wording(f"notice.{cause}", skill=code(move.lane))

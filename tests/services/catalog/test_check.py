@@ -35,9 +35,9 @@ def test_errors_are_named_and_fail(write):
         [
             "error: s.yaml:4: blank has no `description`",
             "error: s.yaml:2: the name vpn is taken by s.yaml:1",
-            "error: [deliver.vpm]: there is no skill named vpm; did you mean vpn?",
             "error: fallback: there is no skill named help",
+            "warning: [deliver.vpm]: there is no skill named vpm; did you mean vpn?",
             "warning: s.yaml: vpn is builtin and has no body, so its reply would be its description; add a `body`",
-            "Skills: 1. Errors: 4. Warnings: 1.",
+            "Skills: 1. Errors: 3. Warnings: 2.",
         ],
     )

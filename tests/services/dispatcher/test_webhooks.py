@@ -17,7 +17,7 @@ DONE = JSONResponse({"text": "Done."})
 
 @pytest.fixture
 def hooked(start, quick_retries, monkeypatch):
-    monkeypatch.setattr("unstuck_dispatcher.service.FIRST_PAUSE", 0.005)
+    monkeypatch.setattr("unstuck_dispatcher.webhook.FIRST_PAUSE", 0.005)
     return lambda url, **more: start(
         deliver={"*": {"via": "webhook", "url": url + "/{skill}", "secret": SECRET, **more}}
     )
@@ -84,13 +84,13 @@ async def test_giving_up_tells_the_person_and_leaves_a_dead_letter_to_retry(hook
 
 async def test_a_skill_that_is_down_is_given_up_on_by_its_deadline(hooked, monkeypatch):
     system = await hooked(f"http://127.0.0.1:{free_port()}", deadline=0.3)
-    monkeypatch.setattr("unstuck_dispatcher.service.FIRST_PAUSE", 600)
+    monkeypatch.setattr("unstuck_dispatcher.webhook.FIRST_PAUSE", 600)
     await dispatched(system)
     assert "couldn't reach" in (await eventually(lambda: system.turns("notice")))[0]["text"]
 
 
 async def test_a_hanging_skill_delays_no_other(hooked, monkeypatch):
-    monkeypatch.setattr("unstuck_dispatcher.service.MAX_IN_FLIGHT", 2)
+    monkeypatch.setattr("unstuck_dispatcher.webhook.MAX_IN_FLIGHT", 2)
     monkeypatch.setattr("unstuck_dispatcher.service.Dispatcher.concurrency", 4)
     release = asyncio.Event()
 
