@@ -61,11 +61,11 @@ async def conversations(system):
 @pytest.mark.parametrize("stream", [False, True])
 async def test_a_take_is_answered_with_the_trace_and_then_the_skill(system, stream):
     chat = Chat(system, stream=stream)
-    assert [model.id async for model in chat.client.models.list()] == ["unstuck"]
+    assert [model.id async for model in chat.client.models.list()] == ["unstuck", "unstuck-tasks"]
     assert "It may be vpn-drops." in await chat.say(OPENING)
     reply = await chat.say("take disk-full")
     assert reply.index("Running `disk-full` now.") < reply.index("Ran /disk-full.")
-    assert unmarked(await chat.say("aside")).strip().startswith("I help when something feels off")
+    assert (await chat.say("aside")).startswith("I don't have anything that does that.")
     assert len(await conversations(system)) == 1
 
 

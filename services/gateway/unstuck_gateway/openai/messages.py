@@ -1,19 +1,26 @@
-"""A request's messages as turns, and the mark by which a reply names its conversation."""
+"""A request's messages as turns."""
 
 import base64
 import binascii
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 from urllib.parse import unquote_to_bytes
 
 from pydantic import BaseModel, Field
 
 from unstuck.contract.values.turns import Origin
-from unstuck.sdk.requests import Name
+from unstuck.sdk.requests import ATTACHMENT_LIMIT, MAX_ATTACHMENTS, Name
 from unstuck.text.decoding import as_text
+from unstuck_gateway.openai.marks import ConversationMark, last_mark
+from unstuck_gateway.openai.summaries import without_summary
+from unstuck_gateway.openai.wrappers import UNNAMED, unwrapped
 
-_MARK = re.compile(r"\[//\]: # \(unstuck ([\w.:-]{1,200}) ([0-9a-f]+) (\d{1,9})\)\s*\Z", re.ASCII)
+_CHECKPOINT = re.compile(r"<summary>\n.*\n</summary>\n\nThis is your own checkpoint", re.DOTALL)
+_NO_WORDS = "Please refer to the attached file(s)."
+"""LibreChat sends this in place of an empty message whose files it does not pass on."""
+_TERMINAL_RULES = "# AGENTS.md\n\n"
 _ORIGINS = {
     "user": Origin.PERSON,
     "assistant": Origin.ASSISTANT,
@@ -39,6 +46,14 @@ class ChatMessage(BaseModel):
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
     content: str | list[Part] | None = None
 
+    @property
+    def parts(self) -> list[Part]:
+        return self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts if part.text).strip()
+
 
 class Completion(BaseModel):
     """Sampling options, tools and the like are accepted, and have no effect."""
@@ -51,50 +66,65 @@ class Completion(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class ConversationMark:
-    """Markdown renders it as nothing, and front ends send it back with the history."""
-
-    conversation: str
-    incarnation: str
-    seen: int
-
-    def __str__(self) -> str:
-        return f"[//]: # (unstuck {self.conversation} {self.incarnation} {self.seen})"
-
-
-@dataclass(frozen=True, slots=True)
 class HistoryTurn:
     origin: Origin
     text: str
     files: tuple[tuple[str, str], ...] = ()
     left_out: bool = False
     """It had parts that are not text."""
+    missed: tuple[str, ...] = ()
+    """The files whose text is too large, or did not come."""
     mark: ConversationMark | None = None
 
     @classmethod
     def of(cls, message: ChatMessage) -> Self:
-        content, origin = message.content or "", _ORIGINS[message.role]
-        parts = [Part(type="text", text=content)] if isinstance(content, str) else content
-        text = "\n".join(part.text for part in parts if part.text).strip()
-        if origin is Origin.ASSISTANT and (found := _MARK.search(text)):
-            return cls(origin, text[: found.start()].strip(), mark=ConversationMark(found[1], found[2], int(found[3])))
-        others = [_text_file(part) for part in parts if part.type not in ("text", "input_text")]
-        files = tuple(filter(None, others))
-        if origin is Origin.PERSON:
-            text, retrieved = _unwrapped(text)
-            text = text or ", ".join(name for name, _ in files)
-            files += (("documents", retrieved),) if retrieved else ()
-        return cls(origin, text, files, left_out=None in others)
+        text, origin = message.text, _ORIGINS[message.role]
+        if origin is Origin.ASSISTANT and (found := last_mark(text)) and found.end() == len(text):
+            return cls(origin, text[: found.start()].strip(), mark=ConversationMark.of(found))
+        if origin is Origin.PERSON and _CHECKPOINT.match(text):
+            rest, mark = without_summary(text)
+            return cls(Origin.INJECTED, "" if mark else rest, mark=mark)
+        others = [_text_file(part) for part in message.parts if part.type not in ("text", "input_text")]
+        files, left_out = [each for each in others if each], None in others
+        if origin is not Origin.PERSON:
+            text, mark = without_summary(text) if origin is Origin.INJECTED else (text, None)
+            return cls(origin, text, _attachments(files)[0], left_out, mark=mark)
+        if text == _NO_WORDS:
+            return cls(origin, "", left_out=True)
+        # Open WebUI puts what it retrieved in front of every text part.
+        parts = [unwrapped(part.text) for part in message.parts if part.text]
+        files += dict.fromkeys(file for part in parts for file in part.files)
+        names, listed = [name for name, _ in files], [name for part in parts for name in part.listed]
+        text = "\n".join(part.words for part in parts if part.words).strip() or ", ".join(listed or names)
+        attachments, too_large = _attachments(files)
+        absent = [name for name in listed if name not in names and UNNAMED not in names]
+        return cls(origin, text, attachments, left_out, (*too_large, *absent))
 
 
-def _unwrapped(text: str) -> tuple[str, str]:
-    """Open WebUI puts what it retrieved in front of the person's words. That is evidence, and not theirs."""
-    head, closed, words = text.rpartition("</context>")
-    if not (text.startswith("### Task:") and closed) or "<chat_history>" in text:
-        return text, ""
-    query, ended, rest = words.partition("</user_query>")
-    words = rest.strip() or query.partition("<user_query>")[2] if ended else words
-    return words.strip(), head.partition("<context>\n")[2].strip() or head.rpartition("<context>")[2].strip()
+def history_of(messages: Sequence[ChatMessage]) -> list[HistoryTurn]:
+    history = [HistoryTurn.of(message) for message in messages]
+    # Open WebUI sends a terminal's instructions as a message of the person's, right ahead of their first.
+    first = next((at for at, message in enumerate(messages[:-1]) if message.role == "user"), None)
+    if first is not None and messages[first + 1].role == "user" and messages[first].text.startswith(_TERMINAL_RULES):
+        history[first] = replace(history[first], origin=Origin.INJECTED)
+    return history
+
+
+def _attachments(files: Sequence[tuple[str, str]]) -> tuple[tuple[tuple[str, str], ...], list[str]]:
+    """What a turn can hold, and the names of the rest. A front end sends files again, so a refusal would never end."""
+    kept = [(name[:256] or "file", text) for name, text in files if _small_enough(text)]
+    missed = [name for name, text in files if not _small_enough(text)]
+    if len(kept) > MAX_ATTACHMENTS:
+        kept, rest = kept[: MAX_ATTACHMENTS - 1], kept[MAX_ATTACHMENTS - 1 :]
+        if _small_enough(joined := "\n\n".join(f"{name}\n{text}" for name, text in rest)):
+            kept.append((UNNAMED, joined))
+        else:
+            missed += [name for name, _ in rest]
+    return tuple(kept), missed
+
+
+def _small_enough(text: str) -> bool:
+    return len(text.encode(errors="replace")) <= ATTACHMENT_LIMIT
 
 
 def _text_file(part: Part) -> tuple[str, str] | None:
@@ -106,4 +136,4 @@ def _text_file(part: Part) -> tuple[str, str] | None:
         raw = base64.b64decode(body) if header.endswith(";base64") else unquote_to_bytes(body)
     except (binascii.Error, ValueError):
         return None
-    return (part.file.filename[:256] or "file", text) if (text := as_text(raw)) else None
+    return (part.file.filename or "file", text) if (text := as_text(raw)) else None

@@ -9,7 +9,7 @@ from unstuck.errors import Unavailable
 from unstuck.text.markdown import code
 from unstuck_gateway.access import Backend
 from unstuck_gateway.openai.history import HistoryPosition, next_of_theirs
-from unstuck_gateway.openai.messages import ConversationMark
+from unstuck_gateway.openai.marks import ConversationMark
 from unstuck_gateway.waiting import wait_for
 
 SKILL_SECONDS = 15.0
@@ -17,7 +17,9 @@ SKILL_SECONDS = 15.0
 _JUDGE_SECONDS = 60.0
 
 
-async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str]) -> AsyncIterator[str]:
+async def pieces(
+    backend: Backend, place: HistoryPosition, preface: Sequence[str], message: str | None
+) -> AsyncIterator[str]:
     say, model = backend.wording, backend.settings.model
     slow = model.timeout if model else 0
 
@@ -46,11 +48,8 @@ async def pieces(backend: Backend, place: HistoryPosition, preface: Sequence[str
             yield say("notice.in_inbox" if via == "inbox" else "notice.working")
     elif not result.text and result.outcome in (Outcome.PASSED, Outcome.NOTED):
         yield say("notice.passed")
-    yield str(
-        ConversationMark(
-            place.log.conversation, place.log.incarnation, max(place.turn, *(each.turn for each in shown), 0)
-        )
-    )
+    seen = max(place.turn, *(each.turn for each in shown), 0)
+    yield str(ConversationMark(place.log.conversation, place.log.incarnation, seen, message))
 
 
 def _window(state: State, place: HistoryPosition) -> Sequence[Turn]:

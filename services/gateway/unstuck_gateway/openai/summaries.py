@@ -1,0 +1,39 @@
+"""The summary that a front end puts in place of old messages. It ends in a mark, so the conversation goes on."""
+
+import re
+import textwrap
+
+from unstuck_gateway.openai.marks import MARK, ConversationMark, last_mark
+
+KEPT = "\n### Recent Messages Kept In Context:"
+_PREVIOUS = "### Previous Summary:"
+_COMPACTED = "### Messages Being Compacted:"
+_SPEAKER = re.compile(r"(?m)^(?:- )?(USER|ASSISTANT|SYSTEM|TOOL): ")
+_SENT_BACK = re.compile(r"\[CONVERSATION SUMMARY\]\n|\A<summary>\n")
+_FIRST_LINES, _LAST_LINES, _WIDTH = 4, 20, 400
+
+
+def summary(transcript: str) -> str:
+    """How the chat began and how it stands. An earlier summary reads as a transcript, so its lines carry over."""
+    # The messages that are kept will follow the summary, so its mark must be from before them.
+    transcript = transcript.partition(KEPT)[0]
+    before, *parts = _SPEAKER.split(MARK.sub("", transcript).replace(_COMPACTED, ""))
+    said = [("SYSTEM", before.partition(_PREVIOUS)[2]), *zip(parts[::2], parts[1::2], strict=True)]
+    said = [(speaker, text) for speaker, text in said if text.strip()]
+    del said[_FIRST_LINES:-_LAST_LINES]
+    lines = "\n".join(f"- {speaker}: {shortened(text, _WIDTH, '…')}" for speaker, text in said)
+    return f"{lines}\n\n{found[0]}" if (found := last_mark(transcript)) else lines
+
+
+def without_summary(text: str) -> tuple[str, ConversationMark | None]:
+    """Our own summary is not stored. The log has all that it says, and erasing would miss the copy."""
+    start = _SENT_BACK.search(text)
+    found = start and MARK.search(text, start.end())
+    if not (start and found):
+        return text, None
+    return (text[: start.start()] + text[found.end() :]).strip(), ConversationMark.of(found)
+
+
+def shortened(text: str, width: int, ending: str = "") -> str:
+    """On one line. A script that has no spaces is cut like any other."""
+    return textwrap.wrap(flat, width)[0] + ending if len(flat := " ".join(text[: 8 * width].split())) > width else flat
