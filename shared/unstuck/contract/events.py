@@ -1,6 +1,6 @@
 """What the log holds. Names and fields are a stored format: add to them, and never change what one means."""
 
-from typing import Any
+from typing import Any, Literal
 
 from unstuck.contract.values.desk import DeskReply
 from unstuck.contract.values.gathering import Offer, Unread
@@ -59,6 +59,14 @@ class TurnReceived(Event):
 class AttachmentsFetched(Event):
     of_turn: int
     missed: tuple[str, ...] = ()
+
+
+class ThreadJoined(Event):
+    """The turn called an adapter into a thread. It is read only once the earlier turns' attachments are evidence."""
+
+    of_turn: int
+    read: Literal["all", "part", "none"]
+    """How much of the thread the platform gave."""
 
 
 class EvidenceGathered(Event):
@@ -259,6 +267,13 @@ class HandoverClaimed(Event):
     operator: Operator | None = None
 
 
+class PostBegun(Event):
+    """The oldest item of the outbox is about to be posted. From here on the platform may have it."""
+
+    at: int
+    """Milliseconds since 1970."""
+
+
 class Posted(Event):
     """The oldest item of the outbox was posted, or given up on."""
 
@@ -293,6 +308,16 @@ class WordsErased(Event):
     turns: tuple[int, ...] = ()
     person: Author = None
 
+
+SKIPPABLE = (
+    HelpReported,
+    LinesPutOff,
+    HandoverClaimed,
+    PlatformNotified,
+    NotificationPostponed,
+    NotificationResumed,
+)
+"""These add no turn and decide no run, so a version that does not know them can go on without them."""
 
 # Every direct subclass of Event or Answering is found here by its name, so a new one needs no registering.
 EVENTS: dict[str, type[Event]] = {

@@ -42,6 +42,10 @@ def _changed(state: State, event: e.Event) -> State:
             return _with_turn(state, Kind.EVIDENCE, event.text, origin=event.origin, author=event.source)
         case e.AttachmentsFetched():
             return state._replace(unfetched=tuple(turn for turn in state.unfetched if turn != event.of_turn))
+        case e.ThreadJoined() if event.of_turn not in state.unfetched:
+            # Turns are fetched and read in order, so this one now waits for those before it.
+            unread = tuple(dict.fromkeys((*state.unread, event.of_turn)))
+            return state._replace(unread=unread, unfetched=(*state.unfetched, event.of_turn))
         case e.AttachmentsRead():
             return state._replace(unread=tuple(turn for turn in state.unread if turn != event.of_turn))
         case e.RoundShown():
