@@ -6,25 +6,31 @@ from contextlib import suppress
 import httpx
 from tenacity import AsyncRetrying, RetryError, retry_if_exception_type, stop_after_attempt, wait_incrementing
 
+from unstuck.runtime.retrying import as_asked_or
 from unstuck.sdk.requests import ATTACHMENT_LIMIT, Attachment
 from unstuck.text.decoding import as_text
-from unstuck_slack.workspace import Workspace
+from unstuck_slack.messages import BY_ID, name_and_address
+from unstuck_slack.workspace import SlackBusy, SlackRefused, Workspace, answer_to
 
 _SLACK_HOSTS = (".slack.com", ".slack-gov.com")
 _SECONDS = 20
 
 
-async def download(http: httpx.AsyncClient, workspace: Workspace, name: str, address: str) -> Attachment | None:
-    with suppress(RetryError, ValueError, httpx.InvalidURL):
+async def download(http: httpx.AsyncClient, workspace: Workspace, name: str, address: str) -> Attachment | str:
+    """The file, or its name if it cannot be read."""
+    with suppress(RetryError, ValueError, httpx.InvalidURL, SlackRefused):
         async for attempt in AsyncRetrying(
-            retry=retry_if_exception_type((httpx.HTTPError, TimeoutError)),
-            wait=wait_incrementing(1, 2),
+            retry=retry_if_exception_type((httpx.HTTPError, TimeoutError, SlackBusy)),
+            wait=as_asked_or(wait_incrementing(1, 2)),
             stop=stop_after_attempt(3),
         ):
             with attempt:
                 async with asyncio.timeout(_SECONDS):
-                    return await _attempt(http, workspace, name, httpx.URL(address))
-    return None
+                    if address.startswith(BY_ID):
+                        about = await answer_to(workspace.client.files_info(file=address.removeprefix(BY_ID)))
+                        name, address = name_and_address(about["file"])
+                    return await _attempt(http, workspace, name, httpx.URL(address)) or name
+    return name
 
 
 async def _attempt(http: httpx.AsyncClient, workspace: Workspace, name: str, url: httpx.URL) -> Attachment | None:

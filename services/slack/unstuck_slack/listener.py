@@ -1,35 +1,33 @@
 """Storing what is said in Slack. All of this happens before Slack is acknowledged."""
 
 import asyncio
-import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 from weakref import WeakValueDictionary
 
-from unstuck.contract.events import Address, ConversationStarted
+from unstuck.contract.events import Address, ConversationStarted, ThreadJoined
 from unstuck.contract.state import State
-from unstuck.contract.values.turns import Kind, Origin
+from unstuck.contract.values.turns import Origin
 from unstuck.errors import Erased
-from unstuck.sdk.requests import TEXT_LIMIT, Attachment, NewTurn
+from unstuck.sdk.requests import ATTACHMENT_LIMIT, TEXT_LIMIT, Attachment, NewTurn
 from unstuck.store.log.intake import Arrival, change_for_arrivals, check_owner, without_erased
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.telemetry.traces import span
-from unstuck_slack.messages import SlackMessage, is_direct, plain
-from unstuck_slack.poster import Poster, thread_alias
-from unstuck_slack.workspace import FAULTS, Workspace, cause_of
-
-logger = logging.getLogger(__name__)
+from unstuck_slack.markup import plain
+from unstuck_slack.messages import SlackMessage, is_direct
+from unstuck_slack.places import seen
+from unstuck_slack.poster import Poster, out_of_reach, thread_alias
+from unstuck_slack.threads import Earlier, before
+from unstuck_slack.workspace import Workspace
 
 PATIENCE = 1.2
 """Seconds for the one wait that a message may need: for a thread's history, or for our own post's receipt."""
 SLOW = 1.5
 """Seconds without a result, after which a message gets a sign of life."""
-_MAX_EARLIER = 200
 
 
 class SlackListener:
@@ -43,21 +41,24 @@ class SlackListener:
         message, deadline = SlackMessage.of(event, self._workspace.user), time.monotonic() + PATIENCE
         if message is None or self._is_ours(message):
             return
-        # Once it has replies, a direct message names itself as its thread. It is still on the main line.
-        replies = message.thread not in (None, message.ts)
-        address = Address(channel=message.channel, thread=message.thread if replies or not message.direct else None)
-        if not (message.direct or address.thread):
-            address = Address(channel=message.channel, thread=message.ts)
+        replies = message.thread is not None
+        address = Address(channel=message.channel, thread=message.thread or message.ts)
+        # A direct message is one conversation, unless the store already holds this thread as one of its own.
+        if message.direct and not (
+            replies and (await self._store.load(self._workspace.conversation(address))).position
+        ):
+            address = Address(channel=message.channel)
         opens = not replies and message.id == message.ts and message.channel in self._channels
         if opens and not (message.from_bot or message.text.startswith("/")):
-            message = replace(message, text=f"/probe {message.text}")
+            message = replace(message, text=f"/probe {message.text}".strip())
         async with self._in_order.setdefault(self._workspace.conversation(address), asyncio.Lock()):
             log = await self._log_at(address, event.get("parent_user_id") == self._workspace.user, deadline)
-            if not (log.position or opens or (not message.from_bot and (message.direct or message.mentions_us))):
+            if not (log.position or opens or (message.calls_us and not message.from_bot)):
                 return
             if message.id in log.state.ids:
                 return
-            earlier = await self._earlier(message, deadline) if replies and not log.position else []
+            joins = replies and not log.position
+            earlier = await before(message, self._workspace, deadline) if joins else Earlier()
             log = await self._with_receipts(log, deadline)
             await self._store_turn(log, address, message, earlier)
 
@@ -72,16 +73,25 @@ class SlackListener:
         conversation = self._workspace.conversation(address)
         if not direct:
             conversation += ":" + "".join(each for each in trigger if each.isalnum())[:80]
-        await self._store_turn(await self._store.load(conversation), address, message, [])
-        self._meanwhile(self._tell_if_refused(conversation, respond))
+        log = await self._store.load(conversation)
+        await self._store_turn(log, address, message, Earlier())
+        self._meanwhile(self._tell_if_refused(log, respond, "slack.between_people" if direct else "slack.not_invited"))
 
-    async def _store_turn(self, log: Log, address: Address, message: SlackMessage, earlier: list[Arrival]) -> None:
+    async def _store_turn(self, log: Log, address: Address, message: SlackMessage, earlier: Earlier) -> None:
         start = ConversationStarted(owner=f"slack:{self._workspace.team}", shared=not message.direct, slack=address)
-        arrivals = await without_erased(self._store, log.conversation, [*earlier, self._arrival(message, log.state)])
+        history = [self._arrival(each, None) for each in earlier.messages]
+        arrivals = await without_erased(
+            self._store, log.conversation, start.owner, [*history, self._arrival(message, log.state)]
+        )
+        joined = earlier.read != "all" or any(each.fetch or each.turn.attachments for each in history)
 
         def decide(now: Log) -> Change | None:
             check_owner(now, start)
-            return change_for_arrivals(self._store, now, arrivals, start)
+            change = change_for_arrivals(self._store, now, arrivals, start)
+            if change and joined and not now.position:
+                last = ThreadJoined(of_turn=len({each.id for each in arrivals}) - 1, read=earlier.read)
+                return replace(change, events=[*change.events, last])
+            return change
 
         with suppress(Erased), span("receive slack"):
             stored = await self._store.commit(log.conversation, decide)
@@ -97,19 +107,27 @@ class SlackListener:
     def _arrival(self, message: SlackMessage, state: State | None) -> Arrival:
         """Without a state, it is history."""
         origin = Origin.ASSISTANT if self._is_ours(message) else Origin.EXTERNAL if message.from_bot else Origin.PERSON
+        # Like a mention alone, something shared with the app without a word asks for a probe, unless a skill awaits it.
+        probes = state and message.calls_us and not state.participant(message.author).asking
+        say = self._poster.wording
+        whole = message.text or ("/probe" if probes else say("slack.no_words"))
         # Slack allows 40,000 characters, which in some scripts is more than a turn holds.
-        text = message.text.encode()[:TEXT_LIMIT].decode(errors="ignore")
-        where = {"channel": message.channel, "ts": message.ts or None, "called": message.direct or message.mentions_us}
+        text = _cut(whole, TEXT_LIMIT)
+        # An edit still lists what its original brought.
+        if state and message.id != message.ts and any(each.partition(":")[0] == message.ts for each in state.ids):
+            message = replace(message, files={}, forwarded="")
+        beside = [("message", "" if text == whole else whole), (say("slack.forwarded")[:200], message.forwarded)]
+        where = {"channel": message.channel, "ts": message.ts or None, "thread": message.thread}
         turn = NewTurn(
             text=text,
             origin=origin,
             author=message.author,
-            seen=_seen(state, message.ts) if state and message.ts else None,
-            attachments=None if text == message.text else [Attachment(name="message", text=message.text)],
-            addressed=message.direct or message.mentions_us,
-            context={"slack": {"team": self._workspace.team, **where}},
+            seen=seen(state, message.ts, message.thread) if state and message.ts else None,
+            attachments=[Attachment(name=name, text=_cut(words, ATTACHMENT_LIMIT)) for name, words in beside if words],
+            addressed=message.calls_us,
+            context={"slack": {"team": self._workspace.team, **where, "called": message.calls_us}},
         )
-        return Arrival(message.id, turn, settled=state is None, fetch=message.files if state else None)
+        return Arrival(message.id, turn, settled=state is None, fetch=message.files)
 
     def _is_ours(self, message: SlackMessage) -> bool:
         return message.author in (self._workspace.user, self._workspace.bot)
@@ -123,7 +141,7 @@ class SlackListener:
             if begun := await self._store.redis.get(thread_alias(self._store, log.conversation)):
                 found = await self._store.load(begun)
                 return found if found.position else log
-            if not coming or is_direct(address.channel) or time.monotonic() > deadline:
+            if not coming or time.monotonic() > deadline:
                 return log
             await asyncio.sleep(0.02)
 
@@ -137,25 +155,15 @@ class SlackListener:
             log = await self._store.load(log.conversation)
         return log
 
-    async def _earlier(self, message: SlackMessage, deadline: float) -> list[Arrival]:
-        try:
-            async with asyncio.timeout(deadline - time.monotonic()):
-                found = await self._workspace.client.conversations_replies(
-                    channel=message.channel, ts=message.thread or "", limit=_MAX_EARLIER
-                )
-        except FAULTS as error:
-            logger.warning("A thread's earlier messages are left out: %s.", cause_of(error))
-            return []
-        listed: list[dict[str, Any]] = found.get("messages") or []
-        read = (SlackMessage.of({**each, "channel": message.channel}, self._workspace.user) for each in listed)
-        return [self._arrival(each, None) for each in read if each and Decimal(each.ts) < Decimal(message.ts)]
+    async def _tell_if_refused(self, asked: Log, respond: Callable[[str], Awaitable[object]], phrase: str) -> None:
+        """The command works where the app may not post. `asked` is the log as it was before the command."""
 
-    async def _tell_if_refused(self, conversation: str, respond: Callable[[str], Awaitable[object]]) -> None:
-        """The command works in channels where the app may not post."""
-        log = await self._store.load(conversation)
-        log = await self._once(log, lambda state: bool(state.outbox.done), time.monotonic() + 900, every=0.5)
-        if log.state.started and log.state.started.shared and [ts for _, ts in log.state.outbox.done] == [None]:
-            await respond(self._poster.wording("slack.not_invited"))
+        def tried(state: State) -> bool:
+            return len(state.outbox.done) > len(asked.state.outbox.done)
+
+        log = await self._once(await self._store.load(asked.conversation), tried, time.monotonic() + 900, every=0.5)
+        if tried(log.state) and out_of_reach(log.state):
+            await respond(self._poster.wording(phrase))
 
     async def _show_life(self, conversation: str, turn: int, message: SlackMessage) -> None:
         def answered(state: State) -> bool:
@@ -171,8 +179,5 @@ class SlackListener:
                 await self._workspace.react(message.channel, message.ts, on=False)
 
 
-def _seen(state: State, ts: str) -> int:
-    """The last turn that Slack was showing when the message was sent. An edit counts as sent with its original."""
-    posted = ((each.turn, receipt) for each, receipt in state.outbox.done if receipt and each.kind == "turn")
-    rounds = (turn for turn, at in posted if state.turns[turn].kind is Kind.ROUND and Decimal(at) < Decimal(ts))
-    return max(rounds, default=-1)
+def _cut(text: str, limit: int) -> str:
+    return text.encode()[:limit].decode(errors="ignore")

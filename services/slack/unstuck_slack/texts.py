@@ -8,20 +8,23 @@ from unstuck.contract.values.rounds import Round
 from unstuck.contract.values.turns import Kind, Origin
 from unstuck.text.markdown import code, inline
 from unstuck.text.wording import Wording
+from unstuck_slack.places import where
 
-Permalink = Callable[[str], str]
-"""From a message's `ts` to its address."""
+Permalink = Callable[[int, str], str]
+"""From a message's turn and `ts` to its address."""
 
 
 def text_of(state: State, item: Outgoing, say: Wording, link: Permalink) -> str | None:
     match item.kind:
         case "missed":
             return say("notice.missed", files=", ".join(f"`{code(name)}`" for name in item.names))
+        case "thread_unread" | "thread_partly_read":
+            return say(f"slack.{item.kind}")
         case "for_caller":
             return say("notice.for_caller", skill=code(state.deliveries[item.names[0]].dispatched.skill))
         case "passed":
             result = state.results[item.turn]
-            unanswered = _where(state, item.turn).get("called") and not (result.dispatch or result.text)
+            unanswered = where(state, item.turn).get("called") and not (result.dispatch or result.text)
             return say("notice.passed") if unanswered else None
     turn = state.turns[item.turn]
     shown = (each.round for each in reversed(list(state.results.values())) if each.round)
@@ -36,18 +39,12 @@ def _linked(text: str, shown: Round, state: State, say: Wording, link: Permalink
         quote, turn = inline(ground.quote), state.turns[ground.turn]
         opening = say("line.ground", quote=quote, source="\0").partition("\0")[0]
         before, found, after = text.partition(opening)
-        if found and quote in opening and (ts := _where(state, ground.turn).get("ts")):
+        if found and quote in opening and (ts := where(state, ground.turn).get("ts")):
             named = say("source.peer", author=inline(turn.author or "", 80))
             if after.startswith(named):
                 after = (
                     say("source.unnamed_peer" if turn.origin is Origin.PERSON else "source.external")
                     + after[len(named) :]
                 )
-            done, text = done + before + opening.replace(quote, f"[{quote}](<{link(str(ts))}>)", 1), after
+            done, text = done + before + opening.replace(quote, f"[{quote}](<{link(ground.turn, str(ts))}>)", 1), after
     return done + text
-
-
-def _where(state: State, turn: int) -> dict[str, object]:
-    context = state.received[turn].context if turn in state.received else None
-    where = (context or {}).get("slack")
-    return where if isinstance(where, dict) else {}

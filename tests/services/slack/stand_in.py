@@ -7,15 +7,29 @@ import itertools
 import json
 import time
 from contextlib import asynccontextmanager
+from decimal import Decimal
+from pathlib import Path
 from urllib.parse import urlencode
 
 import httpx
+import yaml
 from aiohttp import web
 
 from tests.support.redis_servers import free_port
 from tests.support.servers import eventually
 
 SECRET, BOT = "signing-secret", "UBOT"
+MANIFEST = yaml.safe_load((Path(__file__).parents[3] / "deploy/slack-manifest.yaml").read_text())
+SCOPES = MANIFEST["oauth_config"]["scopes"]["bot"]
+TOKENS = {"xoxb-1": "bot", "xoxp-1": "user", "xapp-1": "app"}
+
+
+def refusal(error):
+    if error == "ratelimited":
+        return web.json_response({"ok": False, "error": error}, status=429, headers={"Retry-After": "1"})
+    if error == "outage":
+        return web.Response(status=503, text="Down")
+    return web.json_response({"ok": False, "error": error})
 
 
 def fault_in(post):
@@ -32,8 +46,13 @@ class Slack:
     def __init__(self, mode):
         self.mode, self.events_port = mode, free_port()
         self.posts, self.calls, self.refusals, self.history, self.files = [], [], [], [], {}
-        self.may_post = asyncio.Event()
+        self.scopes, self.file_info, self.page_size = list(SCOPES), {}, 1000
+        self.closed = {"DPEOPLE": "channel_not_found", "CPRIVATE": "channel_not_found", "COTHER": "not_in_channel"}
+        # Each list holds the errors of the next calls, with None for a call that goes well.
+        self.read_refusals, self.errors_after_posting = [], []
+        self.may_post, self.may_confirm, self._epoch = asyncio.Event(), asyncio.Event(), int(time.time())
         self.may_post.set()
+        self.may_confirm.set()
         self._socket, self._acknowledged, self._numbers = None, {}, itertools.count(1)
 
     def settings(self, **more):
@@ -41,12 +60,25 @@ class Slack:
         return {"bot_token": "xoxb-1", "api_url": f"{self.url}/api/", "port": self.events_port, **receiving, **more}
 
     def ts(self):
-        return f"1700000000.{next(self._numbers):06d}"
+        return f"{self._epoch}.{next(self._numbers):06d}"
 
     def message(self, text, channel="C1", user="U1", **more):
         kind = "im" if channel.startswith("D") else "channel"
         event = {"type": "message", "channel": channel, "channel_type": kind, "user": user, "text": text}
-        return event | {"ts": self.ts()} | more
+        if text and "bot_id" not in more:
+            typed = {"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}
+            event["blocks"] = [{"type": "rich_text", "elements": [typed]}]
+        if any(post["ts"] == more.get("thread_ts") for post in self.posts):
+            event["parent_user_id"] = BOT
+        self.history.append(event | {"ts": self.ts()} | more)
+        return self.history[-1]
+
+    def upload(self, name, content, connect=False):
+        """The file as a message lists it. Over Slack Connect, that is a stub."""
+        id_ = f"F{len(self.files)}"
+        self.files[id_] = content.encode()
+        self.file_info[id_] = {"id": id_, "name": name, "url_private": f"{self.url}/files/{id_}"}
+        return {"id": id_, "mode": "file_access", "file_access": "check_file_info"} if connect else self.file_info[id_]
 
     async def say(self, text, channel="C1", **more):
         event = self.message(text, channel, **more)
@@ -104,30 +136,53 @@ class Slack:
     async def api(self, request):
         method = request.match_info["method"]
         self.calls.append(method)
-        if request.headers["authorization"] not in ("Bearer xoxb-1", "Bearer xapp-1"):
-            return web.json_response({"ok": False, "error": "invalid_auth"})
+        kind, asked = TOKENS.get(request.headers["authorization"].removeprefix("Bearer ")), request.query
+        if kind is None:
+            return refusal("invalid_auth")
+        if method != "auth.test" and (kind == "app") != (method == "apps.connections.open"):
+            return refusal("not_allowed_token_type")
         if method == "chat.postMessage":
             return await self._post(await request.json())
-        if method == "conversations.replies" and self.history is None:
-            return web.json_response({"ok": False, "error": "ratelimited"}, status=429)
+        if method in ("conversations.replies", "conversations.history"):
+            return self._read(asked)
+        if method == "files.info" and asked["file"] not in self.file_info:
+            return refusal("file_not_found")
+        me = {"team_id": "T1", "user_id": BOT, "url": "https://acme.slack.com/"}
         answers = {
-            "auth.test": {"team_id": "T1", "user_id": BOT, "bot_id": "BBOT", "url": "https://acme.slack.com/"},
+            "auth.test": me | ({"bot_id": "BBOT"} if kind == "bot" else {}),
             "apps.connections.open": {"url": self.url.replace("http", "ws") + "/link"},
-            "conversations.replies": {"messages": self.history},
+            "files.info": {"file": self.file_info.get(asked.get("file"))},
         }
-        return web.json_response({"ok": True, **answers.get(method, {})})
+        headers = {"x-oauth-scopes": ",".join(self.scopes)}
+        return web.json_response({"ok": True, **answers.get(method, {})}, headers=headers)
+
+    def _read(self, asked):
+        """A thread comes oldest first, and a channel's main line newest first."""
+        if error := self.read_refusals.pop(0) if self.read_refusals else self.closed.get(asked["channel"]):
+            return refusal(error)
+        root, oldest = asked.get("ts"), Decimal(asked.get("oldest", 0))
+        found = [
+            {key: value for key, value in each.items() if key not in ("channel", "channel_type")}
+            for each in self.history[:: 1 if root else -1]
+            if each["channel"] == asked["channel"]
+            and (each["ts"] == root or (each.get("thread_ts") == root and Decimal(each["ts"]) > oldest))
+        ]
+        start = int(asked.get("cursor", 0))
+        end = start + min(int(asked["limit"]), self.page_size)
+        more = {"has_more": True, "response_metadata": {"next_cursor": str(end)}} if found[end:] else {}
+        return web.json_response({"ok": True, "messages": found[start:end], "has_more": False, **more})
 
     async def _post(self, post):
         await self.may_post.wait()
-        error = self.refusals.pop(0) if self.refusals else fault_in(post)
-        if error == "ratelimited":
-            return web.json_response({"ok": False, "error": error}, status=429, headers={"Retry-After": "1"})
-        if error == "outage":
-            return web.Response(status=503, text="Down")
-        if error:
-            return web.json_response({"ok": False, "error": error})
-        self.posts.append(post | {"ts": self.ts()})
-        return web.json_response({"ok": True, "ts": self.posts[-1]["ts"], "channel": post["channel"]})
+        if error := self.refusals.pop(0) if self.refusals else self.closed.get(post["channel"]) or fault_in(post):
+            return refusal(error)
+        post |= {"ts": self.ts(), "user": BOT, "bot_id": "BBOT"}
+        self.posts.append(post)
+        self.history.append(post)
+        await self.may_confirm.wait()
+        if self.errors_after_posting and (error := self.errors_after_posting.pop(0)):
+            return refusal(error)
+        return web.json_response({"ok": True, "ts": post["ts"], "channel": post["channel"]})
 
 
 @asynccontextmanager

@@ -6,7 +6,7 @@ import json
 import pytest
 from starlette.responses import Response
 
-from tests.services.slack.stand_in import BOT, stand_in
+from tests.services.slack.stand_in import BOT
 from tests.support.servers import eventually, system
 from tests.support.web import web_server
 from unstuck.errors import UnstuckError
@@ -15,22 +15,6 @@ from unstuck_cli.wiring import SERVICES
 
 CALL, DM = f"<@{BOT}> probe disk-full or vpn-drops", "slack:T1:D1"
 both_modes = pytest.mark.parametrize("mode", ["events", "socket"])
-
-
-@pytest.fixture
-def mode():
-    return "events"
-
-
-@pytest.fixture
-async def slack(mode):
-    async with stand_in(mode) as running:
-        yield running
-
-
-@pytest.fixture
-async def unstuck(slack, start):
-    return await start(services=(*SERVICES, "slack"), slack=slack.settings(channels=["CHELP"]))
 
 
 def thread(event):
@@ -108,13 +92,11 @@ async def test_it_speaks_only_where_it_is_called_or_set_to(slack, unstuck):
     assert (await slack.posted(1))["thread_ts"] == post["ts"]
 
 
-@pytest.mark.parametrize("allowed", [True, False])
-async def test_called_into_a_thread_it_takes_in_the_earlier_messages_once(slack, unstuck, allowed):
+async def test_called_into_a_thread_it_takes_in_the_earlier_messages_once(slack, unstuck):
     root = slack.message("uneasy about vpn-drops", user="U2")
     call = slack.message(CALL.replace(" or vpn-drops", ""), thread_ts=root["ts"])
-    slack.history = [root, call] if allowed else None
     await asyncio.gather(slack.send(call), slack.send(call | {"type": "app_mention"}))
-    assert ("|vpn-drops>” (from someone else here)" in (await slack.posted(1))["text"]) == allowed
+    assert "|vpn-drops>” (from someone else here)" in (await slack.posted(1))["text"]
     await slack.say("take disk-full", thread_ts=root["ts"])
     assert "df -h" in (await slack.posted(3))["text"]
     assert slack.calls.count("conversations.replies") == 1
@@ -167,12 +149,68 @@ async def test_a_refused_post_is_a_dead_letter_that_can_be_retried(slack, unstuc
     assert "disk-full" in (await slack.posted(1))["text"]
 
 
-async def test_the_command_says_so_where_the_app_may_not_post(slack, unstuck):
-    slack.refusals = ["not_in_channel"]
-    async with web_server(lambda _: Response("ok")) as responses:
-        await slack.command("disk-full", "C1", response_url=responses.url)
-        (told,) = await eventually(lambda: responses.requests)
-        assert "Invite me" in (await told.json())["text"]
+@pytest.mark.parametrize(
+    ("channel", "advice"), [("COTHER", "Invite me"), ("CPRIVATE", "Invite me"), ("DPEOPLE", "between people")]
+)
+async def test_the_command_says_so_each_time_where_the_app_may_not_post(slack, unstuck, channel, advice):
+    for person in ("U1", "U1", "U2"):
+        async with web_server(lambda _: Response("ok")) as responses:
+            await slack.command("disk-full", channel, user_id=person, response_url=responses.url)
+            (told,) = await eventually(lambda: responses.requests)
+            assert advice in (await told.json())["text"]
+    assert await listed(unstuck.store) == []
+
+
+@pytest.mark.parametrize("under", ["the round", "their own message"])
+async def test_a_thread_in_a_direct_message_continues_it_and_is_answered_there(slack, unstuck, under):
+    first = await slack.say("uneasy disk-full", "D1")
+    shown = await slack.posted(1)
+    root = (shown if under == "the round" else first)["ts"]
+    await slack.say("take disk-full", "D1", thread_ts=root)
+    assert await listed_ids(unstuck) == [DM]
+    assert "df -h" in (await slack.posted(3))["text"]
+    await slack.say("uneasy vpn-drops", "D1")
+    await slack.posted(4)
+    assert [post.get("thread_ts") for post in slack.posts] == [None, root, root, None]
+
+
+async def test_a_reply_under_an_older_round_takes_nothing_from_the_newer_until_it_is_shown_there(slack, unstuck):
+    await slack.say("uneasy disk-full", "D1")
+    older = (await slack.posted(1))["ts"]
+    await slack.say("also vpn-drops", "D1")
+    await slack.posted(2)
+    await slack.say("take disk-full", "D1", thread_ts=older)
+    assert "crossed" in (await slack.posted(3))["text"]
+    await slack.say("take disk-full", "D1", thread_ts=older)
+    assert "df -h" in (await slack.posted(5))["text"]
+
+
+@pytest.mark.parametrize(
+    ("refusals", "notice"),
+    [
+        (["ratelimited"], "couldn't read"),
+        (["missing_scope"], "couldn't read"),
+        ([None, "ratelimited"], "only the start"),
+    ],
+)
+async def test_the_person_learns_that_the_thread_went_unread(slack, unstuck, refusals, notice):
+    root = slack.message("vpn-drops", user="U2")["ts"]
+    for text in ["hm"] * 15 + ["memory-leak"]:
+        slack.message(text, user="U2", thread_ts=root)
+    slack.page_size, slack.read_refusals = 15, list(refusals)
+    await slack.say(f"<@{BOT}> probe disk-full", thread_ts=root)
+    assert notice in (await slack.posted(1))["text"]
+    shown = (await slack.posted(2))["text"]
+    assert ("vpn-drops" in shown, "memory-leak" in shown) == (refusals[0] is None, False)
+
+
+@pytest.mark.parametrize(("replies", "whole"), [(20, True), (200, False)])
+async def test_a_thread_is_read_page_by_page_up_to_its_limit(slack, unstuck, replies, whole):
+    root, slack.page_size = slack.message("hm", user="U2")["ts"], 15
+    for text in ["hm"] * (replies - 1) + ["memory-leak"]:
+        slack.message(text, user="U2", thread_ts=root)
+    await slack.say(f"<@{BOT}>", thread_ts=root)
+    assert ("memory-leak" if whole else "only the start") in (await slack.posted(1))["text"]
 
 
 async def test_text_files_are_evidence_and_the_token_stays_with_slack(slack, unstuck):
@@ -186,7 +224,8 @@ async def test_text_files_are_evidence_and_the_token_stays_with_slack(slack, uns
         assert elsewhere.requests == []
 
 
-async def test_a_passed_turn_gets_a_line_only_where_it_was_addressed(slack, unstuck):
+async def test_a_passed_turn_gets_a_line_only_where_it_was_addressed(slack, start):
+    unstuck = await start(services=(*SERVICES, "slack"), slack=slack.settings(), activation="unease")
     call = await slack.say(f"<@{BOT}> aside")
     assert (await slack.posted(1))["text"].startswith("I help when")
     await slack.say("aside", thread_ts=call["ts"])
