@@ -7,6 +7,7 @@ import asyncio
 import statistics
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from unstuck.contract.events import Event, RoundShown, SituationRecognized, TurnRead
@@ -49,7 +50,7 @@ async def _events(settings: Settings, conversation: str) -> list[Event]:
         return events_of(await store.whole(conversation))
 
 
-def _sound(shown: Round, turns: tuple[Turn, ...], skills: set[str]) -> bool:
+def _sound(shown: Round, turns: Sequence[Turn], skills: set[str]) -> bool:
     grounds = [(ground, turns[ground.turn]) for line in shown.lines for ground in line.grounds]
     return (
         len({line.situation for line in shown.lines}) == len(shown.lines) <= 4
@@ -58,7 +59,7 @@ def _sound(shown: Round, turns: tuple[Turn, ...], skills: set[str]) -> bool:
     )
 
 
-def _expected(conversation: ScriptedConversation, before: tuple[Turn, ...]) -> bool:
+def _expected(conversation: ScriptedConversation, before: Sequence[Turn]) -> bool:
     expect = conversation.turns[sum(turn.kind == "message" for turn in before) - 1].expect
     return expect.takes is not None and expect.run != "declined"
 

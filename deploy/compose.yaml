@@ -1,4 +1,6 @@
-# OPERATOR_TOKEN=$(openssl rand -hex 24) docker compose -f deploy/compose.yaml up --build
+# Compose reads deploy/.env, which keeps the token:
+#   echo "OPERATOR_TOKEN=$(openssl rand -hex 24)" >> deploy/.env
+#   docker compose -f deploy/compose.yaml up --build
 name: unstuck
 
 x-service: &service
@@ -13,8 +15,10 @@ x-service: &service
     UNSTUCK_REDIS: redis://redis:6379
     UNSTUCK_HOST: 0.0.0.0
     UNSTUCK_METRICS_PORT: "9420"
-    UNSTUCK_KEYS: '[{"name": "operator", "scope": "operator", "token": "${OPERATOR_TOKEN:?Set it to a long random string}"}]'
+    UNSTUCK_KEYS: '[{"name": "operator", "scope": "operator", "token": "${OPERATOR_TOKEN:?Put a long random one in deploy/.env}"}]'
     UNSTUCK_OBSERVE: '[{"target": "EvidenceTrace"}]'
+    UNSTUCK_SLACK__BOT_TOKEN: ${SLACK_BOT_TOKEN:-}
+    UNSTUCK_SLACK__APP_TOKEN: ${SLACK_APP_TOKEN:-}
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
   healthcheck:
     test: [CMD, python, -c, "import urllib.request as it; it.urlopen('http://127.0.0.1:9420/healthz')"]
@@ -31,6 +35,7 @@ services:
   probe: {<<: *service, command: [serve, probe]}
   dispatcher: {<<: *service, command: [serve, dispatcher]}
   observer: {<<: *service, command: [serve, observer]}
+  slack: {<<: *service, command: [serve, slack], profiles: [slack]}
 
   redis:
     image: redis:7.2

@@ -42,4 +42,3 @@ async def server():
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("unstuck.runtime.consumer.TICK", 0.05)
-    monkeypatch.setattr("unstuck.runtime.service.TICK", 0.05)

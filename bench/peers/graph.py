@@ -1,5 +1,9 @@
-"""The same flow in LangGraph, on its SQLite checkpointer: python graph.py PORT DATABASE."""
+"""The same flow in LangGraph, on its SQLite checkpointer: python -m bench.peers.graph PORT DATABASE [SKILLS].
 
+With SKILLS, semantic-router is its judge: one call to draw a line from a turn, and one to read a reply.
+"""
+
+import asyncio
 import operator
 import sys
 from collections.abc import AsyncIterator
@@ -13,6 +17,9 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
+from bench.peers.router import router_for
+
+ROUTER = router_for(sys.argv[3]) if sys.argv[3:] else None
 SKILLS = ("disk-full", "vpn-drops")
 
 
@@ -26,8 +33,15 @@ class PeerTurn(BaseModel):
     text: str
 
 
+async def routed(text: str) -> str:
+    assert ROUTER
+    return str((await asyncio.to_thread(ROUTER, text)).name)
+
+
 async def draw(state: GraphState) -> GraphState:
     named = [skill for skill in SKILLS if any(skill in text for text in state["said"])]
+    if ROUTER:
+        named = [*(line["skill"] for line in state.get("lines", ())), await routed(state["said"][-1])]
     return {"lines": [{"situation": f"It may be {skill}.", "quote": skill, "skill": skill} for skill in named]}
 
 
@@ -36,6 +50,8 @@ async def ask(state: GraphState) -> GraphState:
 
 
 async def after_asking(state: GraphState) -> str:
+    if ROUTER:  # A router cannot tell a take from more detail, so the flow's own words do, which costs nothing.
+        return "run" if state["said"][-1].startswith("It's") and await routed(state["said"][-1]) else "draw"
     return "run" if any(state["said"][-1] == f"take {line['skill']}" for line in state["lines"]) else "draw"
 
 

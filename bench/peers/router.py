@@ -33,10 +33,14 @@ class MiniLM(DenseEncoder):  # type: ignore[misc]
         return list(map(encoded, docs))
 
 
-if __name__ == "__main__":
-    skills = map(json.loads, Path(sys.argv[1]).read_text().splitlines())
+def router_for(file: str) -> Any:
+    skills = map(json.loads, Path(file).read_text().splitlines())
     routes = [Route(name=it["name"], utterances=[it["description"], *it.get("examples", ())]) for it in skills]
-    router = IndexedRouter(encoder=MiniLM(name=MODEL), routes=routes)
+    return IndexedRouter(encoder=MiniLM(name=MODEL), routes=routes)
+
+
+if __name__ == "__main__":
+    router = router_for(sys.argv[1])
     for line in sys.stdin:
         began = time.perf_counter()
         router(json.loads(line))

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import uvloop
 
-from bench.speed import latency
+from bench.speed import latency, neighbours
+from bench.speed.folding import cold_fold
 from bench.speed.footprint import footprint
 from bench.speed.report import Ratio
-from bench.speed.throughput import throughput
+from bench.speed.throughput import throughput, with_real_judges
 
 
 async def main() -> bool:
@@ -22,8 +23,13 @@ async def main() -> bool:
     options, held = parser.parse_args(), True
     measures: Mapping[str, AsyncIterator[Ratio | str]] = {
         "throughput": throughput(options.peers, options.repeats),
+        "judges": with_real_judges(options.peers, options.repeats),
         "router": latency.against_a_router(options.peers, options.routing, options.repeats),
         "length": latency.as_a_conversation_grows(options.repeats),
+        "passed": latency.after_passed_turns(options.repeats),
+        "fold": cold_fold(options.repeats),
+        "keys": neighbours.beside_another_key(options.repeats),
+        "search": neighbours.beside_a_search(options.repeats),
         "catalog": latency.as_the_catalog_grows(options.repeats),
         "model": latency.on_a_slow_model(options.repeats),
         "footprint": footprint(),

@@ -12,15 +12,9 @@ import psutil
 from redis.asyncio import Redis
 
 from bench.speed.rig import FREE, UNSTUCK, Served, served
-from bench.speed.throughput import turns_a_second
+from bench.speed.throughput import natural_flow, turns_a_second
 from unstuck.store.redis.embedded_address import embedded_url
 from unstuck_cli.wiring import SERVICES
-
-_TALK = (
-    ('/probe Something feels off with my laptop. Saves fail with "no space left".', "round"),
-    ("Also, the intranet vanishes every few minutes when I work from home.", "round"),
-    ("It's the disk one.", "recognized"),
-)
 
 
 def _megabytes(process: subprocess.Popen[bytes]) -> str:
@@ -30,15 +24,12 @@ def _megabytes(process: subprocess.Popen[bytes]) -> str:
 async def footprint() -> AsyncIterator[str]:
     began = time.perf_counter()
     async with served(UNSTUCK) as ours, Redis.from_url(embedded_url(ours.folder), protocol=2) as redis:
-        await ours.say(_TALK[0][0])
+        await ours.say("/probe Saves fail with no space left.")
         yield f"From start to the first round: {time.perf_counter() - began:.1f} s"
 
         async def talk(times: int) -> None:
-            for name in (secrets.token_hex(8) for _ in range(times)):
-                for text, outcome in _TALK:
-                    await ours.say(
-                        text.replace(".", f", {secrets.randbelow(900)} times.", outcome == "round"), name, outcome
-                    )
+            for _ in range(times):
+                await natural_flow(ours, secrets.token_hex(8))
 
         before, began = (await redis.info("memory"))["used_memory"], time.perf_counter()
         await asyncio.gather(*(talk(50) for _ in range(8)))

@@ -28,7 +28,7 @@ async def against_a_router(peers: Path, routing: Path, repeats: int) -> AsyncIte
     texts = list({json.loads(line)["text"]: 0 for line in (routing / "cases.jsonl").read_text().splitlines()})
     script, ratio = (
         Path(__file__).parents[1] / "peers/router.py",
-        Ratio(f"A round on {routing.name}, against semantic-router", "ms", at_most=6),
+        Ratio(f"A round on {routing.name}, against semantic-router", "ms", at_most=2.5),
     )
     router = await asyncio.create_subprocess_exec(
         peers, script, routing / "skills.jsonl", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
@@ -63,6 +63,23 @@ async def as_a_conversation_grows(repeats: int) -> AsyncIterator[Ratio]:
                 for number in range(9):
                     await turn(short, number)
                 pairs.append((await turn("long", 9), await turn(short, 9)))
+            ratio.add(*map(_ms, zip(*pairs, strict=True)))
+    yield ratio
+
+
+async def after_passed_turns(repeats: int) -> AsyncIterator[Ratio]:
+    ratio = Ratio("/probe after 1,000 passed turns, against after 10", "ms", at_most=1.2)
+    async with served(UNSTUCK) as ours:
+
+        async def probed(conversation: str, passed: int) -> float:
+            """Each probe is left, and has as many fresh turns before it to read."""
+            for text in ["stop", *(f"Please book room {secrets.randbelow(9000)}." for _ in range(passed - 1))]:
+                await ours.say(text, conversation, "passed")
+            return await ours.say(f"/probe {_SYMPTOMS[0]}, {secrets.randbelow(9000)} times", conversation)
+
+        await probed("long", 1000)
+        for _ in range(repeats):
+            pairs = [(await probed("long", 10), await probed(secrets.token_hex(8), 10)) for _ in range(5)]
             ratio.add(*map(_ms, zip(*pairs, strict=True)))
     yield ratio
 
@@ -103,7 +120,7 @@ async def on_a_slow_model(repeats: int) -> AsyncIterator[Ratio]:
     await (runner := web.AppRunner(app)).setup()
     await web.TCPSite(runner, "127.0.0.1", port, backlog=1024).start()
     model = {"name": "openai/slow", "api_base": f"http://127.0.0.1:{port}", "in_flight": 200, "stand_in": False}
-    async with served(UNSTUCK, UNSTUCK_MODEL=json.dumps(model)) as ours:
+    async with served((*UNSTUCK, "--workers", 2), UNSTUCK_MODEL=json.dumps(model)) as ours:
 
         async def conversation() -> float:
             name, code = secrets.token_hex(8), secrets.randbelow(10**6)
@@ -111,7 +128,8 @@ async def on_a_slow_model(repeats: int) -> AsyncIterator[Ratio]:
             seconds += await ours.say(f"It began after update {code}.", name)
             return seconds + await ours.say("Yes, that's it.", name, "recognized")
 
-        await conversation()
+        await asyncio.sleep(10)  # The second probe is still importing litellm.
+        await asyncio.gather(*(conversation() for _ in range(10)))
         for _ in range(repeats):
             together = max(await asyncio.gather(*(conversation() for _ in range(200))))
             await asyncio.sleep(3)  # or else the skills' replies would slow the one that is to be alone

@@ -26,19 +26,20 @@ class Served:
     process: subprocess.Popen[bytes]
     idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = field(default_factory=list)
 
-    async def request(self, line: str, body: bytes = b"") -> tuple[int, bytes]:
+    async def request(self, line: str, body: bytes = b"", token: str = "") -> tuple[int, bytes]:
         reader, writer = self.idle.pop() if self.idle else await asyncio.open_connection("127.0.0.1", self.port)
         head = f"{line} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\ncontent-length: {len(body)}"
+        head += f"\r\nauthorization: Bearer {token}" if token else ""
         writer.write(head.encode() + b"\r\n\r\n" + body)
         answer = await reader.readuntil(b"\r\n\r\n")
         content = await reader.readexactly(int(answer.partition(b"content-length: ")[2].partition(b"\r")[0]))
         self.idle.append((reader, writer))
         return int(answer[9:12]), content
 
-    async def say(self, text: str, conversation: str | None = None, outcome: str = "round") -> float:
+    async def say(self, text: str, conversation: str | None = None, outcome: str = "round", token: str = "") -> float:
         """The seconds until the result, which must have this outcome."""
         path, began = f"/v1/conversations/{conversation or secrets.token_hex(8)}/turns", time.perf_counter()
-        _, content = await self.request(f"POST {path}", json.dumps({"text": text}).encode())
+        _, content = await self.request(f"POST {path}", json.dumps({"text": text}).encode(), token)
         seconds = time.perf_counter() - began
         assert json.loads(content).get("outcome") == outcome, content
         return seconds

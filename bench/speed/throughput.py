@@ -2,17 +2,21 @@
 
 import asyncio
 import secrets
+import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 from redis.asyncio import Redis
 
 from bench.speed.report import Ratio
-from bench.speed.rig import FREE, Served, served
+from bench.speed.rig import FREE, UNSTUCK, Served, served
+from unstuck.settings import Settings
 from unstuck.store.redis.embedded_address import embedded_url
+from unstuck_cli.wiring import read_catalog
 
+_GRAPH = ("-m", "bench.peers.graph", "{port}", "{folder}/checkpoints.sqlite")
 AT_ONCE = 50
 HOPS = (4, 3, 3)
 """The appends of an opening round, a later round, and a take with its skill's reply."""
@@ -24,7 +28,15 @@ async def flow(server: Served, conversation: str) -> None:
     await server.say("take disk-full", conversation, "recognized")
 
 
-async def turns_a_second(server: Served, each: int) -> float:
+async def natural_flow(server: Served, conversation: str) -> None:
+    """No opening is sent twice, since the local judge remembers what it has encoded."""
+    count = secrets.randbelow(9000)
+    await server.say(f'/probe Something feels off. Saves fail with "no space left", {count} times now.', conversation)
+    await server.say(f"Also, the intranet vanishes when I work from home, {count} times so far.", conversation)
+    await server.say("It's the disk one.", conversation, "recognized")
+
+
+async def turns_a_second(server: Served, each: int, flow: Callable[[Served, str], Awaitable[None]] = flow) -> float:
     async def one_after_another() -> None:
         for _ in range(each):
             await flow(server, secrets.token_hex(8))
@@ -53,8 +65,8 @@ async def bare(redis: Any, each: int) -> float:
 
 
 async def throughput(peers: Path, repeats: int) -> AsyncIterator[Ratio]:
-    graph = (peers, Path(__file__).parents[1] / "peers/graph.py", "{port}", "{folder}/checkpoints.sqlite")
-    against_graph = Ratio("Turns a second, against LangGraph", "/s", at_least=3)
+    graph = (peers, *_GRAPH)
+    against_graph = Ratio("Turns a second, against LangGraph", "/s", at_least=5)
     against_redis = Ratio("Turns a second, against pipelined redis-py", "/s")
     async with (
         served(FREE) as ours,
@@ -70,3 +82,16 @@ async def throughput(peers: Path, repeats: int) -> AsyncIterator[Ratio]:
             against_redis.add(rate, await bare(redis, 10))
     yield against_graph
     yield against_redis
+
+
+async def with_real_judges(peers: Path, repeats: int) -> AsyncIterator[Ratio]:
+    ratio = Ratio("Turns a second with the local judge, against LangGraph with semantic-router", "/s", at_least=1.5)
+    with tempfile.NamedTemporaryFile("w") as skills:
+        skills.write("\n".join(it.model_dump_json() for it in read_catalog(Settings()).candidates.values()))
+        skills.flush()
+        async with served(UNSTUCK) as ours, served((peers, *_GRAPH, skills.name)) as theirs:
+            for repeat in range(repeats + 1):
+                pair = [await turns_a_second(side, 2, natural_flow) for side in (ours, theirs)]
+                if repeat:
+                    ratio.add(*pair)
+    yield ratio

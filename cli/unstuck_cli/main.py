@@ -10,19 +10,8 @@ from redis.exceptions import RedisError
 
 from unstuck.errors import UnstuckError
 from unstuck.text.markdown import printable
-from unstuck_cli.commands import (
-    audit,
-    catalog,
-    chat,
-    dead_letters,
-    evaluate,
-    explain,
-    gaps,
-    serve,
-    store,
-    test,
-    wording,
-)
+from unstuck_cli.commands import catalog, chat, doctor, evaluate, serve, test, wording
+from unstuck_cli.commands.stored import audit, dead_letters, explain, gaps, transfer
 from unstuck_evolve import commands as evolve
 
 app = typer.Typer(
@@ -34,8 +23,9 @@ app = typer.Typer(
 )
 for command in (chat.chat, serve.serve, test.test, explain.explain, explain.replay, dead_letters.dead_letters):
     app.command()(command)
-for name, operation in {"export": store.export, "import": store.import_, "forget": store.forget}.items():
+for name, operation in {"export": transfer.export, "import": transfer.import_, "forget": transfer.forget}.items():
     app.command(name)(operation)  # type: ignore[type-var]
+app.command()(doctor.doctor)
 app.command()(gaps.gaps)
 app.command()(wording.wording)
 app.add_typer(audit.app, name="audit")
@@ -46,6 +36,7 @@ app.add_typer(evolve.app, name="evolve")
 
 def main() -> None:
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("unstuck_probe.progress").setLevel(logging.INFO)
     # People's text may be in a script that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

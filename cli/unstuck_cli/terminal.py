@@ -15,7 +15,7 @@ from unstuck import Client, Result, UnstuckError
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.turns import Kind
 from unstuck.text.decoding import decode
-from unstuck.text.markdown import code, printable
+from unstuck.text.markdown import code, escape_controls, printable
 from unstuck.text.wording import Wording
 from unstuck_cli.commands.options import err, out
 
@@ -77,7 +77,7 @@ class Terminal:
         with self._waiting():
             result = self._client.send(self._conversation, text, seen=seen, addressed=True)
         if self._as_json:
-            print(result.model_dump_json(), flush=True)
+            print(escape_controls(result.model_dump_json()), flush=True)
         self._catch_up()
         self._follow(result)
 
@@ -97,7 +97,7 @@ class Terminal:
         for turn in self._client.turns(self._conversation, after=self._seen):
             self._seen = turn.turn
             if self._as_json and turn.dispatch_id:
-                print(turn.model_dump_json(), flush=True)
+                print(escape_controls(turn.model_dump_json()), flush=True)
             if turn.kind not in (Kind.MESSAGE, Kind.EVIDENCE):
                 self._show(self._wording.shown(turn))
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from unstuck.runtime.tasks import background
 from unstuck.settings import Settings
 from unstuck.store.lifecycle.retention import enforce_retention
 from unstuck.store.log.store import Store
+from unstuck.store.redis.durability import durability_warning
 from unstuck.text.wording import Wording
 from unstuck_catalog.servers import Servers
 from unstuck_catalog.service import CatalogService
@@ -107,7 +108,9 @@ def redis_url(settings: Settings) -> Iterator[str]:
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Store]:
     with redis_url(settings) as url:
-        async with Store.open(url, settings.partitions, backlog=settings.backlog, embedded=not settings.redis) as store:
+        async with Store.open(
+            url, settings.partitions, backlog=settings.backlog, replicas=settings.replicas, embedded=not settings.redis
+        ) as store:
             yield store
 
 
@@ -135,6 +138,8 @@ async def running(
             for problem in warnings_of(Catalog.of(loaded.skills.values(), demo=not settings.skills), settings):
                 logger.warning("%s", problem)
         store = await stack.enter_async_context(open_store(settings))
+        if public and settings.redis and (warning := await durability_warning(store.redis)):
+            logger.warning("%s", warning)
         if public and settings.metrics_port is not None:
             port = stack.enter_context(listen(settings.host, settings.metrics_port))
             await stack.enter_async_context(serving(metrics_app(store), port))
@@ -150,7 +155,7 @@ async def running(
             await stack.enter_async_context(Notifier(store, wording, settings.notified).running())
         if "gatherer" in names:
             await stack.enter_async_context(Gatherer(store, wording, settings.gather).running())
-            await stack.enter_async_context(background(enforce_retention(store, settings.retention)))
+            await stack.enter_async_context(background(partial(enforce_retention, store, settings.retention)))
         if "probe" in names:
             await stack.enter_async_context(
                 Probe(store, wording, settings, judge or make_judge(settings, model), seed).running()

@@ -1,6 +1,7 @@
 """What can be checked of deploy/ with no container engine."""
 
 import os
+import re
 import subprocess
 from contextlib import ExitStack
 
@@ -19,10 +20,13 @@ OURS = {name: service for name, service in SERVICES.items() if "build" in servic
 
 def test_the_compose_files_commands_and_settings_hold_a_conversation(redis):
     url = f"http://127.0.0.1:{(port := free_port())}"
-    metrics = {name: free_port() for name in OURS}
+    by_default = {name: service for name, service in OURS.items() if "profiles" not in service}
+    metrics = {name: free_port() for name in by_default}
     with ExitStack() as stack:
-        for name, service in OURS.items():
-            given = {key: it for key, it in service["environment"].items() if key.startswith("UNSTUCK_")}
+        for name, service in by_default.items():
+            given = {
+                key: re.sub(r"\${\w+:-}", "", it) for key, it in service["environment"].items() if "OTEL" not in key
+            }
             given["UNSTUCK_KEYS"] = given["UNSTUCK_KEYS"].partition("${")[0] + 'token"}]'
             here = {"REDIS": redis, "HOST": "127.0.0.1", "PORT": port, "METRICS_PORT": metrics[name]}
             variables = os.environ | given | {f"UNSTUCK_{key}": str(it) for key, it in here.items()}
@@ -44,3 +48,8 @@ def test_prometheus_accepts_its_settings_and_scrapes_every_service():
 def test_every_mounted_file_exists():
     mounts = [each.partition(":")[0] for service in SERVICES.values() for each in service.get("volumes", ())]
     assert {(DEPLOY / each).is_file() for each in mounts if each.startswith("./")} == {True}
+
+
+def test_slack_is_a_service_and_the_file_of_tokens_is_never_committed():
+    assert OURS["slack"]["command"] == ["serve", "slack"]
+    assert "/deploy/.env" in (ROOT / ".gitignore").read_text().split()

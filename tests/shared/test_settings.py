@@ -49,3 +49,11 @@ def test_a_mistyped_variable_is_an_error_and_a_platforms_own_is_not(monkeypatch)
     monkeypatch.setenv("UNSTUCK_SKILS", "x")
     with pytest.raises(UnstuckError, match="UNSTUCK_SKILLS"):
         load_settings()
+
+
+def test_what_kubernetes_sets_for_a_service_of_our_name_is_not_ours(monkeypatch):
+    for service in ("UNSTUCK", "UNSTUCK_METRICS", "UNSTUCK_REDIS"):
+        monkeypatch.setenv(f"{service}_PORT", "tcp://10.0.0.1:8420")
+        monkeypatch.setenv(f"{service}_SERVICE_HOST", "10.0.0.1")
+        monkeypatch.setenv(f"{service}_PORT_8420_TCP_PORT", "8420")
+    assert (load_settings().port, load_settings().metrics_port) == (8420, None)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import DraftLine, Drawing, Judgment, Shown, TurnReading
 from unstuck.contract.values.rounds import Ground
@@ -21,6 +22,8 @@ class FreeJudge:
             await asyncio.sleep(1.3 * LEASE_MS / 1000)
         if "poison" in text:
             raise ValueError("this turn always fails")
+        if text == "hello":
+            return TurnReading(intent=Intent.GREETING), _FREE
         shown = [f"take {line.skill}" for line in judge_input.round.lines] if judge_input.round else []
         answer = Shown(line=shown.index(text), quote=text) if text in shown else None
         return TurnReading(reaches=True, adds=answer is None, answer=answer), _FREE

@@ -35,7 +35,7 @@ class ModelServer:
     def __init__(self, url):
         self.url, self.requests, self.replies = url, [], [""]
         self.in_flight = self.most_in_flight = 0
-        self.prompt_tokens = 100
+        self.prompt_tokens, self.finish_reason = 100, "stop"
 
     def settings(self, **changes):
         return {"name": "openai/stand-in", "api_base": f"{self.url}/v1"} | changes
@@ -55,7 +55,7 @@ class ModelServer:
         if isinstance(reply, Response):
             return reply
         message = {"role": "assistant", "content": json.dumps(reply) if isinstance(reply, dict) else reply}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        choice = {"index": 0, "message": message, "finish_reason": self.finish_reason}
         usage = {"prompt_tokens": self.prompt_tokens, "completion_tokens": 20, "total_tokens": self.prompt_tokens + 20}
         return JSONResponse(
             {"id": "1", "object": "chat.completion", "model": body["model"], "choices": [choice], "usage": usage}

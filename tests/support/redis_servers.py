@@ -51,8 +51,8 @@ class RedisServer:
     def __exit__(self, *_: object) -> None:
         self.kill()
 
-    def start(self) -> None:
-        self.process = subprocess.Popen(self._command)
+    def start(self, *options: str) -> None:
+        self.process = subprocess.Popen([*self._command, *options])
         wait_until(self.client.ping)
 
     def kill(self) -> None:

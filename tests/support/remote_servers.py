@@ -99,7 +99,7 @@ class ToolServer(Loopback):
                 started.set()
                 await asyncio.Future()
 
-        async with background(manage()):
+        async with background(manage):
             await started.wait()
             yield self.wrapped(app)
 

@@ -39,7 +39,7 @@ def docker_answers():
 @contextmanager
 def real_redis():
     if docker_answers():
-        from testcontainers.redis import RedisContainer
+        from testcontainers.community.redis import RedisContainer
 
         with RedisContainer("redis:7.0") as container:
             yield f"redis://{container.get_container_host_ip()}:{container.get_exposed_port(6379)}"

@@ -1,22 +1,14 @@
 """`unstuck serve`."""
 
-import asyncio
-import gc
-import logging
-import signal
-from collections.abc import Collection
 from typing import Annotated
 
 import typer
-import uvloop
 
 from unstuck.errors import UnstuckError
-from unstuck.settings import Settings, load_settings
-from unstuck_cli.commands.options import Activation, Config, DataOption, ModelName, Redis, Skills, err
-from unstuck_cli.instruments import exporting, log_as_json
-from unstuck_cli.wiring import OPTIONAL_SERVICES, SERVICES, all_services, running
-
-logger = logging.getLogger(__name__)
+from unstuck.settings import load_settings
+from unstuck_cli.commands.options import Activation, Config, DataOption, ModelName, Redis, Skills
+from unstuck_cli.serving import serve_until_signalled
+from unstuck_cli.wiring import OPTIONAL_SERVICES, SERVICES, all_services
 
 _NAMES = (*SERVICES, *OPTIONAL_SERVICES)
 
@@ -32,6 +24,7 @@ def serve(
     metrics_port: Annotated[int | None, typer.Option(help="Also serve /metrics and /healthz here.")] = None,
     activation: Activation = None,
     model: ModelName = None,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="How many processes run the probe.")] = 1,
 ) -> None:
     """Run the named services, or all of them, in one process."""
     if unknown := set(services or ()) - set(_NAMES):
@@ -48,19 +41,4 @@ def serve(
         metrics_port=metrics_port,
     )
     names = services or all_services(settings)
-    log_as_json(settings)
-    with exporting(names):
-        uvloop.run(_until_signalled(settings, names))
-
-
-async def _until_signalled(settings: Settings, services: Collection[str]) -> None:
-    async with running(settings, services) as url:
-        # Left alone, the collector spends a fifth of the time walking modules and cached states.
-        gc.freeze()
-        gc.set_threshold(50_000, 10, 10)
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        running_now = f"Unstuck is running {', '.join(services)}" + (f" at {url} " if url else "")
-        err.print(running_now) if err.is_terminal else logger.info("%s", running_now)
-        await stop.wait()
+    serve_until_signalled(settings, names, workers if "probe" in names else 1)

@@ -5,12 +5,16 @@ running even after a kill -9, and a newcomer waits for a shutdown in progress.
 """
 
 import fcntl
+import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
+
+EXITED = "The server exited with status"
 
 
 def keep(lock: Path, command: list[str]) -> int:
@@ -26,10 +30,10 @@ def keep(lock: Path, command: list[str]) -> int:
         server = subprocess.Popen(command)
         while not unused.wait(0.2):
             if (status := server.poll()) is not None:
-                if status >= 0:
-                    return status
-                time.sleep(0.2)
-                server = subprocess.Popen(command)  # it was killed
+                with suppress(OSError):  # A full disk is one reason to be here.
+                    os.write(1, f"{EXITED} {status}, and is started again.\n".encode())
+                time.sleep(0.2 if status <= 0 else 1)
+                server = subprocess.Popen(command)
         server.terminate()
         try:
             return server.wait(30)

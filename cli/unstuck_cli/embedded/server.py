@@ -11,7 +11,9 @@ from pathlib import Path
 
 from unstuck.errors import UnstuckError
 from unstuck.store.redis.embedded_address import embedded_folder, embedded_socket, embedded_url
+from unstuck_cli.embedded.keeper import EXITED
 from unstuck_cli.embedded.program import server_program
+from unstuck_cli.embedded.watching import watched
 
 
 @contextmanager
@@ -30,7 +32,8 @@ def embedded(data: Path, *, durable: bool = True) -> Iterator[str]:
         try:
             keeper = _start_unless_kept(data, durable)
             _await_answer(data, keeper)
-            yield embedded_url(data)
+            with watched(data, from_the_start=keeper is not None):
+                yield embedded_url(data)
         finally:
             # Whoever leaves last hands the lock to the keeper, and then waits for it to finish shutting down.
             fcntl.flock(users, fcntl.LOCK_UN)
@@ -75,8 +78,10 @@ def _start_unless_kept(data: Path, durable: bool) -> subprocess.Popen[bytes] | N
 def _await_answer(data: Path, keeper: subprocess.Popen[bytes] | None) -> None:
     log, deadline = embedded_folder(data) / "server.log", time.monotonic() + 120
     while (answer := _ping(data)) != b"+PONG":
-        if (keeper and keeper.poll() is not None) or (not answer and time.monotonic() > deadline):
-            last = " ".join(log.read_text(errors="replace").splitlines()[-2:]) if log.exists() else ""
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        failed = keeper and (keeper.poll() is not None or any(line.startswith(EXITED) for line in lines))
+        if failed or (not answer and time.monotonic() > deadline):
+            last = " ".join([line for line in lines if not line.startswith(EXITED)][-2:])
             raise UnstuckError(f"The embedded Redis did not start: {last} (from {log})")
         time.sleep(0.01)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -10,11 +11,13 @@ from redis.exceptions import RedisError
 from unstuck.contract.events import CatalogPinned
 from unstuck.contract.moves import Move, Pin
 from unstuck.contract.values.skills import Catalog
-from unstuck.runtime.presence import running_services
+from unstuck.errors import UnstuckError
+from unstuck.runtime.presence import LASTS_SECONDS, details_of, running_services
 from unstuck.runtime.service import Service
-from unstuck.runtime.tasks import background
-from unstuck.settings import Settings
+from unstuck.runtime.tasks import background, rest
+from unstuck.settings import Settings, remote_of
 from unstuck.store.catalogs import CatalogStore
+from unstuck.store.lifecycle.catalog_versions import UnusedVersions
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis import keys
 from unstuck.store.redis.batching import coalesced
@@ -24,6 +27,8 @@ from unstuck_catalog.sources import LoadedSkills
 from unstuck_catalog.watching import reloads
 
 _MAX_INDEXING_SECONDS = 600
+_TIDY_SECONDS = 6 * 3600
+"""Erasing also leaves versions unused, so they are looked for now and then, and not only after an edit."""
 
 logger = logging.getLogger(__name__)
 
@@ -37,28 +42,57 @@ class CatalogService(Service):
         super().__init__(store, wording)
         self._settings, self._loaded, self._servers = settings, loaded, servers
         self._catalog, self._catalogs = Catalog.of([], demo=not settings.skills), CatalogStore(store.redis)
-        self._reported, self._changing = set(loaded.problems), asyncio.Lock()
+        self._reported, self._changing, self._replaced = set(loaded.problems), asyncio.Lock(), asyncio.Event()
         self._publishing = asyncio.Lock()
         self._stored_version = coalesced(self._store_if_lost)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        await self._check_other_replicas()
         await self._servers.refresh()
         if self._settings.servers and (last := await self._catalogs.current()):
             self._servers.remember(last.skills)
         self._catalog = await self._as_read()
         await self._catalogs.publish(self._catalog)
-        async with super().running(), background(self._follow_files(), self._follow_servers(), self._keep_stored()):
+        async with (
+            super().running(),
+            background(self._follow_files, self._follow_servers, self._keep_stored, self._keep_tidy),
+        ):
             yield
+
+    def detail(self) -> str:
+        files = [str(source.resolve()) for source in self._settings.files]
+        return keys.digest(repr([*files, *map(remote_of, self._settings.servers)]))[:12]
+
+    async def _check_other_replicas(self) -> None:
+        """One that was killed a moment ago is still listed, so an embedded store waits for that to lapse."""
+        for _ in range(2 * (LASTS_SECONDS + 1) if self.store.embedded else 1):
+            if await details_of(self.store.redis, self.name) <= {self.detail()}:
+                return
+            await asyncio.sleep(0.5)
+        cause = "Another server is running on this store with other skills"
+        if self.store.embedded:
+            raise UnstuckError(f"{cause}. Give this one the same --skills or a --data of its own, or stop the other.")
+        # On a shared Redis this is also how a rolling change of the sources looks.
+        logger.warning("%s, and this one's catalog takes the place of that one's.", cause)
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Pin)
         whole = await self._stored_version()
         catalog = await self._catalogs.within(whole, self._settings.audience(log.state.started))
-        if catalog.version != whole.version and not await self.store.redis.exists(keys.catalog(catalog.version)):
-            await self._catalogs.keep(catalog)
         pinned = CatalogPinned(person=move.person, answers=move.answers, version=catalog.version)
-        return await self.commit(log, move, lambda _: Change([pinned]))
+        if catalog.version != whole.version:
+            await self._keep_if_missing(catalog)
+        began = time.monotonic()
+        log = await self.commit(log, move, lambda _: Change([pinned]))
+        # It may have been dropped as unused before the pin was there to be seen.
+        if catalog.version != self._catalog.version or time.monotonic() - began > 1:
+            await self._keep_if_missing(catalog)
+        return log
+
+    async def _keep_if_missing(self, catalog: Catalog) -> None:
+        if not await self.store.redis.exists(keys.catalog(catalog.version)):
+            await self._catalogs.keep(catalog)
 
     async def _store_if_lost(self) -> Catalog:
         """The current version, stored again if Redis has lost it."""
@@ -72,11 +106,19 @@ class CatalogService(Service):
     async def _keep_stored(self) -> None:
         """The probe needs the current version to read a turn, which comes before any pin."""
         while True:
-            await asyncio.sleep(1)
+            await asyncio.sleep(5)
             with suppress(RedisError):
                 await self._stored_version()
 
+    async def _keep_tidy(self) -> None:
+        unused = UnusedVersions(self.store)
+        while True:
+            with suppress(RedisError):
+                await unused.drop()
+            await rest(_TIDY_SECONDS, self._replaced)
+
     async def _follow_files(self) -> None:
+        await self._publish_change()  # It may be starting again after a failure, with a change in hand.
         async for loaded in reloads(self._loaded, list(self._loaded.listings)):
             self._loaded = loaded
             await self._publish_change()
@@ -125,4 +167,5 @@ class CatalogService(Service):
             except RedisError:
                 self._catalog = previous
                 raise
+        self._replaced.set()
         logger.info("The catalog is now version %s, with %d skills.", catalog.version, len(catalog.skills))

@@ -10,6 +10,8 @@ from unstuck.contract.events import NotificationPostponed, NotificationResumed, 
 from unstuck.contract.moves import Move, Notify
 from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
+from unstuck.runtime.tasks import background
+from unstuck.runtime.timers import Timers
 from unstuck.settings import WebhookSettings
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.text.wording import Wording
@@ -26,16 +28,18 @@ class Notifier(Service):
 
     def __init__(self, store: Store, wording: Wording, addresses: Mapping[str, WebhookSettings]) -> None:
         super().__init__(store, wording)
+        self._timers = Timers(store, self.name)
         self._addresses, self._in_flight = addresses, InFlight()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._http = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
-        async with self._http, super().running():
+        async with self._http, super().running(), background(self._timers.keep_firing):
             yield
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Notify) and log.state.started
+        await self.store.replicated(log)
         try:
             await self._notify(log, log.state.started.owner or "", move.turn)
             change = Change([PlatformNotified(of_turn=move.turn)])
@@ -46,7 +50,7 @@ class Notifier(Service):
                 change = dead_letter_change(self.store, log, move, failure.cause, self.wording)
             else:
                 postponed = NotificationPostponed(attempts=attempts, cause=failure.cause)
-                change = Change([postponed], [self.timer(log.conversation, pause)])
+                change = Change([postponed], [self._timers.set(log.conversation, pause)])
         return await self.commit(log, move, lambda _: change)
 
     async def receive(self, conversation: str, fields: Mapping[str, str]) -> None:

@@ -13,12 +13,21 @@ import httpx
 from opentelemetry.trace import SpanKind
 
 from unstuck import settings as configured
-from unstuck.contract.events import DeliveryPostponed, DeliveryResumed, DispatchDelivered, DispatchFailed
+from unstuck.contract.events import (
+    DeliveryPostponed,
+    DeliveryResumed,
+    DispatchDelivered,
+    DispatchFailed,
+    SkillDispatched,
+)
 from unstuck.contract.moves import Deliver, Move
-from unstuck.contract.values.skills import SkillEntry
+from unstuck.contract.values.skills import Catalog, SkillEntry
+from unstuck.errors import Unavailable
 from unstuck.llm.call import Model
 from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.service import Service
+from unstuck.runtime.tasks import background
+from unstuck.runtime.timers import Timers
 from unstuck.sdk.dispatch import Dispatch
 from unstuck.sdk.requests import NewReply
 from unstuck.store.catalogs import CatalogStore, is_on
@@ -40,6 +49,7 @@ class Dispatcher(Service):
 
     def __init__(self, store: Store, wording: Wording, settings: configured.Settings, model: Model | None) -> None:
         super().__init__(store, wording)
+        self._timers = Timers(store, self.name)
         self._settings, self._model, self._catalogs = settings, model, CatalogStore(store.redis)
         self._in_flight, self._remotes = InFlight(), Remotes(store, wording, model)
 
@@ -47,7 +57,7 @@ class Dispatcher(Service):
     async def running(self) -> AsyncIterator[None]:
         self._http = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
         try:
-            async with self._http, super().running():
+            async with self._http, super().running(), background(self._timers.keep_firing):
                 yield
         finally:
             await self._remotes.close()
@@ -55,7 +65,8 @@ class Dispatcher(Service):
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Deliver)
         dispatched = log.state.deliveries[move.dispatch].dispatched
-        pinned = await self._catalogs.version(dispatched.catalog)
+        await self.store.replicated(log)
+        pinned = await self._catalog_of(dispatched)
         skill = pinned.by_name.get(move.lane)
         delivery = self._settings.delivery(move.lane, skill)
         # What has been called is seen through, so that the person is not told that it did not run.
@@ -71,7 +82,7 @@ class Dispatcher(Service):
             case "caller":
                 writes = []
             case "inbox" | "builtin":  # A hand-off that is not in the catalog has no body to reply with.
-                via, writes = "inbox", [self.timer(log.conversation, delivery.deadline, dispatch=move.dispatch)]
+                via, writes = "inbox", [self._timers.set(log.conversation, delivery.deadline, dispatch=move.dispatch)]
             case _:
                 assert_never(via)
         at = time.time_ns() // 10**6 if via == "inbox" else None
@@ -112,6 +123,15 @@ class Dispatcher(Service):
         reply = NewReply.model_construct(id="first", text=text)  # A body may be longer than a posted reply.
         return await self.commit(log, move, lambda now: Change(reply_events(now, move.dispatch, reply, judgment)))
 
+    async def _catalog_of(self, dispatched: SkillDispatched) -> Catalog:
+        """A passed turn pins nothing, so its version may have been replaced and dropped while it was being read."""
+        try:
+            return await self._catalogs.version(dispatched.catalog)
+        except Unavailable:
+            if dispatched.situation or not (current := await self._catalogs.current()):
+                raise
+            return current
+
     async def _is_withdrawn(self, log: Log, name: str, skill: SkillEntry | None) -> bool:
         if (whole := await self._catalogs.current()) is None:
             return False
@@ -134,7 +154,9 @@ class Dispatcher(Service):
             return await self.store.load(log.conversation)
         except Undelivered as undelivered:
             failure, attempts = undelivered, attempts + undelivered.attempted
-        deadline = self.timer(log.conversation, began + delivery.deadline - time.monotonic(), dispatch=move.dispatch)
+        deadline = self._timers.set(
+            log.conversation, began + delivery.deadline - time.monotonic(), dispatch=move.dispatch
+        )
 
         def decide(now: Log) -> Change | None:
             # A reply counts even where the skill has already posted another, or its deadline has passed.
@@ -146,7 +168,9 @@ class Dispatcher(Service):
                 return Change([DispatchDelivered(dispatch=move.dispatch, via="webhook")], [deadline])
             if (pause := pause_after(attempts, failure)) is None:
                 return self._give_up_on(now, move, failure.cause, failure.told)
-            resume = self.timer(log.conversation, pause, dispatch=move.dispatch, resume="", traceparent=traceparent())
+            resume = self._timers.set(
+                log.conversation, pause, dispatch=move.dispatch, resume="", traceparent=traceparent()
+            )
             postponed = DeliveryPostponed(dispatch=move.dispatch, attempts=attempts, cause=failure.cause)
             return Change([postponed], [deadline, resume])
 
@@ -158,12 +182,12 @@ class Dispatcher(Service):
         stream = self.store.partition(log.conversation).skill(move.lane)
         return [
             ("XADD", stream, ["*", *fields, "event", dispatch_event(self._dispatch(log, move))]),
-            self.timer(log.conversation, deadline, dispatch=move.dispatch),
+            self._timers.set(log.conversation, deadline, dispatch=move.dispatch),
         ]
 
     def _replied(self, log: Log, dispatch: str, reply: NewReply, continuation: str | None = None) -> Change | None:
         events = reply_events(log.state, dispatch, reply, continuation=continuation)
-        return Change(events, [self.no_timer(log.conversation, dispatch=dispatch)]) if events else None
+        return Change(events, [self._timers.cancel(log.conversation, dispatch=dispatch)]) if events else None
 
     def _dispatch(self, log: Log, move: Deliver) -> Dispatch:
         return dispatch_of(log, move.dispatch, HANDOFF_TURNS if move.lane == self._settings.handoff else RECENT_TURNS)
@@ -171,11 +195,11 @@ class Dispatcher(Service):
     def _give_up_on(self, log: Log, move: Deliver, cause: str, told: str = "") -> Change:
         logger.warning("A dispatch to %s is now a dead letter: %s.", move.lane, cause)
         change = dead_letter_change(self.store, log, move, cause, self.wording, told)
-        return Change(change.events, [*change.writes, self.no_timer(log.conversation, dispatch=move.dispatch)])
+        return Change(change.events, [*change.writes, self._timers.cancel(log.conversation, dispatch=move.dispatch)])
 
     def _withdrawn(self, conversation: str, turn: int, move: Deliver) -> Change:
         return Change(
-            self._notice(turn, move, "withdrawn").events, [self.no_timer(conversation, dispatch=move.dispatch)]
+            self._notice(turn, move, "withdrawn").events, [self._timers.cancel(conversation, dispatch=move.dispatch)]
         )
 
     def _notice(self, turn: int, move: Deliver, cause: str) -> Change:

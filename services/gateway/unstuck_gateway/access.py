@@ -3,28 +3,31 @@
 import hmac
 import ipaddress
 import re
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from opentelemetry.trace import SpanKind
+from starlette.requests import ClientDisconnect
 
 from unstuck.contract.events import ConversationStarted
 from unstuck.errors import NotFound, UnstuckError
 from unstuck.insights.collecting import Collector
 from unstuck.insights.gaps import Embed
 from unstuck.sdk.requests import conversation_id
-from unstuck.settings import Audience, Settings
+from unstuck.settings import ApiKey, Audience, Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.feed import Feed
 from unstuck.store.log.scanning import Scanner
-from unstuck.store.log.store import Log, Store
+from unstuck.store.log.store import Log, Store, backlog_share
 from unstuck.store.redis.keys import Partition
 from unstuck.telemetry.traces import span
 from unstuck.text.wording import Wording
+from unstuck_gateway.counting import MAX_VALUES, MAX_VALUES_OF_A_HISTORY, check_counts
+from unstuck_gateway.rates import Rates
 
 RouteHandler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -39,6 +42,7 @@ class Backend:
     scanner: Scanner
     collector: Collector
     embed: Embed
+    rates: Rates = field(default_factory=Rates)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Caller:
     backend: Backend
     name: str | None
     operator: bool
+    rate_limit: int | None = None
 
     async def open(self, conversation: str) -> Log:
         return self.own(await self.backend.store.load(conversation_id(conversation)))
@@ -53,6 +58,12 @@ class Caller:
     @property
     def audience(self) -> Audience:
         return self.backend.settings.audience(ConversationStarted(owner=self.name))
+
+    def count_turn(self) -> None:
+        """A key that has been busy may fill only half of the backlog, which leaves room for the others."""
+        if self.name and self.rate_limit:
+            busy = self.backend.rates.count(self.name, self.rate_limit)
+            backlog_share.set(0.5 if busy and len(self.backend.settings.keys) > 1 else 1)
 
     def as_operator(self, what: str) -> "Caller":
         if not self.operator:
@@ -81,6 +92,14 @@ class Guarded(APIRoute):
 
         async def guarded(request: Request) -> Response:
             request.state.caller = identified(request)
+            if request.method in ("POST", "PATCH"):
+                try:
+                    body = await request.body()
+                except ClientDisconnect:
+                    return Response(status_code=400)
+                if self.path.endswith(("/turns", "/chat/completions")):
+                    caller_of(request).count_turn()
+                check_counts(body, MAX_VALUES_OF_A_HISTORY if self.path.startswith("/v1/chat/") else MAX_VALUES)
             if request.method == "GET" and "traceparent" not in request.headers:
                 return await handle(request)
             with span(f"{request.method} {self.path}", request.headers.get("traceparent"), SpanKind.SERVER) as served:
@@ -115,8 +134,12 @@ def identified(request: Request) -> Caller:
         if not _names_loopback(request.headers.get("host", "localhost")):
             raise UnstuckError("With no keys, the server answers only to localhost. Add a [[keys]] entry.", 403)
         return Caller(backend, None, operator=True)
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    for key in backend.settings.keys if scheme.lower() == "bearer" else ():
-        if hmac.compare_digest(token.strip().encode("latin-1"), key.token.get_secret_value().encode()):
-            return Caller(backend, key.name, operator=key.scope == "operator")
+    if key := key_for(request.headers.get("authorization", ""), backend.settings.keys):
+        return Caller(backend, key.name, operator=key.scope == "operator", rate_limit=key.rate_limit)
     raise UnstuckError("Send a key's token as `Authorization: Bearer TOKEN`.", 401)
+
+
+def key_for(authorization: str, keys: Sequence[ApiKey]) -> ApiKey | None:
+    scheme, _, token = authorization.partition(" ")
+    given = token.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
+    return next((key for key in keys if hmac.compare_digest(given, key.token.get_secret_value().encode())), None)

@@ -67,7 +67,7 @@ async def gateway(
         app.include_router(module.router)
     problems.install(app)
     app.add_middleware(BodyLimit, _BODY_LIMIT, _REFUSAL)
-    app.add_middleware(Admission)
+    app.add_middleware(Admission, settings.keys)
     async with feed.running(), serving(app, listener):
         try:
             yield

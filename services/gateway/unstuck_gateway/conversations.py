@@ -3,9 +3,9 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from starlette.requests import ClientDisconnect
 
 from unstuck.contract.events import ConversationStarted
 from unstuck.contract.values.results import Result
@@ -51,10 +51,11 @@ class _TurnRoute(Guarded):
             try:
                 turn = NewTurn.model_validate_json(await request.body())
                 wait = waits.validate_python(request.query_params.get("wait", _WAIT))
-            except ClientDisconnect:
-                return Response(status_code=400)
-            except ValidationError:
-                return await in_full(request)
+            except ValidationError as error:
+                found = error.errors(include_input=False)
+                if error.title != NewTurn.__name__ or found[0]["type"] == "json_invalid":
+                    return await in_full(request)  # It names the place, and reads JSON in more encodings.
+                raise RequestValidationError([each | {"loc": ("body", *each["loc"])} for each in found]) from None
             return await add_turn(request, request.path_params["conversation"], turn, wait)
 
         return quickly
@@ -122,7 +123,7 @@ async def add_reply(request: Request, dispatch: str, reply: NewReply) -> dict[st
 
     catalog = await caller.backend.catalogs.current()
     conversation = conversation_of(dispatch)
-    await caller.backend.store.commit(conversation, decide)
+    await caller.backend.store.replicated(await caller.backend.store.commit(conversation, decide))
     return {"conversation": conversation}
 
 

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from unstuck.errors import UnstuckError
 from unstuck.sdk.requests import TOO_LARGE
+from unstuck.store.redis.replicas import NotReplicated
 
 _OPENAI_ROUTES = ("/v1/chat/", "/v1/models")
 
@@ -53,6 +54,8 @@ def explained(error: Exception) -> tuple[int, str]:
             return 400, "The body's JSON is nested too deeply."
         case HTTPException():
             return error.status_code, str(error.detail)
+        case NotReplicated():
+            return 503, "No replica of Redis holds this yet. Send the same request again, with the same id."
         case RedisError():
             return 503, "Redis is not answering. Send the same request again, with the same id."
     return 500, "The server failed on this request. Its log has the cause."

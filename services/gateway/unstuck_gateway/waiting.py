@@ -26,13 +26,14 @@ async def wait_for(backend: Backend, log: Log, find: Callable[[State], T | None]
         while (found := find(log.state)) is None:
             left = deadline - time.monotonic()
             if left <= 0 or backend.feed.closing:
-                return None
+                break
             # What is being waited for is stored, so an outage is a delay and no error.
             with suppress(RedisError):
                 log = await watch.next(left)
             if not log.continues(first):
                 await _check_what_became_of_it(backend, first, log)
-        return found
+    await backend.store.replicated(log)
+    return found
 
 
 async def _check_what_became_of_it(backend: Backend, first: Log, now: Log) -> None:

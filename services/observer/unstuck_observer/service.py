@@ -43,7 +43,7 @@ class Observer:
         feed = Feed(self._store)
         with feed.listening(self._notice):
             async with feed.running(), present(self._store.redis, "observer"):
-                async with background(self._follow(), self._keep_sweeping()):
+                async with background(self._follow, self._keep_sweeping):
                     yield
                 with suppress(TimeoutError, RedisError):
                     async with asyncio.timeout(3):

@@ -21,6 +21,7 @@ from unstuck_probe.languages.drawer import MultilingualDrawer
 from unstuck_probe.languages.encoder import multilingual_encoder
 from unstuck_probe.reader.plain import bare_position, plain_act
 from unstuck_probe.reader.reader import Reader
+from unstuck_probe.threads import Threads
 
 T = TypeVar("T")
 
@@ -32,22 +33,30 @@ _OPEN_QUESTION = re.compile(
 
 class LocalJudge:
     def __init__(self, wording: Wording, *, multilingual: bool = False) -> None:
-        self.reader, self.drawer = Reader(), Drawer(wording)
-        self._multilingual = MultilingualDrawer(wording) if multilingual and multilingual_encoder() else None
+        self.reader, self.drawer, self.threads = Reader(), Drawer(wording), Threads()
+        self._multilingual = (
+            MultilingualDrawer(wording, self.drawer.cache.stopping) if multilingual and multilingual_encoder() else None
+        )
 
     async def prepare(self, catalog: Catalog) -> None:
-        await asyncio.to_thread(self.drawer.prepare, catalog)
-        if self._multilingual and catalog.candidates:
-            await asyncio.to_thread(self._multilingual.centres, catalog)
+        self.drawer.cache.stopping.clear()
+        try:
+            await asyncio.to_thread(self.drawer.prepare, catalog)
+            if self._multilingual and catalog.candidates:
+                await asyncio.to_thread(self._multilingual.centres, catalog)
+        except asyncio.CancelledError:
+            # A thread cannot be cancelled, and the process would wait for it. What it has encoded is kept.
+            self.drawer.cache.stopping.set()
+            raise
 
     async def read(self, judge_input: JudgeInput) -> tuple[TurnReading, Judgment]:
-        return await _judged(self._read, judge_input)
+        return await self._judged(self._read, judge_input)
 
     async def draw(self, judge_input: JudgeInput) -> tuple[Drawing, Judgment]:
-        return await _judged(self._draw, judge_input)
+        return await self._judged(self._draw, judge_input)
 
     async def read_invocation(self, judge_input: JudgeInput) -> TurnReading:
-        return await asyncio.to_thread(self.reader.read_invocation, judge_input)
+        return await self.threads.run(self.reader.read_invocation, judge_input)
 
     async def answer(self, judge_input: JudgeInput) -> None:
         return None
@@ -91,8 +100,7 @@ class LocalJudge:
         drawing = self._draw(replace(alone, since=judge_input.latest[0].turn, only_since=True))
         return [] if drawing.weak else [line.skill for line in drawing.lines]
 
-
-async def _judged(judge: Callable[[JudgeInput], T], judge_input: JudgeInput) -> tuple[T, Judgment]:
-    start = time.perf_counter()
-    proposal = await asyncio.to_thread(judge, judge_input)
-    return proposal, Judgment(judge="local", seconds=round(time.perf_counter() - start, 4))
+    async def _judged(self, judge: Callable[[JudgeInput], T], judge_input: JudgeInput) -> tuple[T, Judgment]:
+        start = time.perf_counter()
+        proposal = await self.threads.run(judge, judge_input)
+        return proposal, Judgment(judge="local", seconds=round(time.perf_counter() - start, 4))

@@ -1,6 +1,7 @@
 """The probe's two moves: reading a person's turns, and responding with a round."""
 
 import asyncio
+import itertools
 import logging
 import random
 from collections.abc import AsyncIterator, Callable
@@ -19,7 +20,7 @@ from unstuck.contract.values.steps import EDITION, Open, Recognize
 from unstuck.errors import Unavailable
 from unstuck.runtime.service import Service
 from unstuck.runtime.tasks import background
-from unstuck.settings import Settings
+from unstuck.settings import BACKLOG, Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.redis.keys import NEXT_CATALOG, new_dispatch_id
@@ -37,6 +38,8 @@ logger = logging.getLogger(__name__)
 
 class Probe(Service):
     name = "probe"
+    concurrency = 2 * BACKLOG
+    """All that waits is taken in hand, so that the judge's queue decides the order and not the inbox."""
 
     def __init__(self, store: Store, wording: Wording, settings: Settings, judge: Judge, seed: int | None) -> None:
         """With a seed, rounds of one length are all shuffled alike, so that two runs can be compared."""
@@ -50,9 +53,11 @@ class Probe(Service):
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await self._prepare()
-        async with super().running(), background(self._keep_prepared()):
+        async with super().running(), background(self._keep_prepared):
             yield
+
+    async def get_ready(self) -> None:
+        await self._prepare()
 
     async def make(self, log: Log, move: Move) -> Log:
         assert isinstance(move, Read | Respond)
@@ -133,9 +138,10 @@ class Probe(Service):
             await self._judge.prepare(await self._catalogs.within(catalog, audience))
 
     async def _keep_prepared(self) -> None:
-        while True:
-            await asyncio.sleep(1)
-            await self._prepare()
+        for number in itertools.count(1):
+            await asyncio.sleep(2)
+            if number % 5 == 0:
+                await self._prepare()
             with suppress(RedisError, Unavailable):
                 if version := await self.store.redis.get(NEXT_CATALOG):
                     await self._prepare_for_all(await self._catalogs.version(version))

@@ -95,6 +95,7 @@ class SlackListener:
 
         with suppress(Erased), span("receive slack"):
             stored = await self._store.commit(log.conversation, decide)
+            await self._store.replicated(stored)
             if message.ts and not message.from_bot:
                 self._meanwhile(self._show_life(log.conversation, stored.state.ids[message.id], message))
 

@@ -46,6 +46,7 @@ class Poster(Service):
         begun = await self.commit(log, move, lambda _: Change([PostBegun(at=time.time_ns() // 10**6)]))
         if not (begun.continues(log) and move in begun.due):
             return begun
+        await self.store.replicated(begun)
         try:
             change = Change([Posted(receipt=await self._post(begun, move, text))])
         except SlackRefused as refusal:

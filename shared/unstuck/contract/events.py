@@ -316,6 +316,7 @@ SKIPPABLE = (
     PlatformNotified,
     NotificationPostponed,
     NotificationResumed,
+    PostBegun,
 )
 """These add no turn and decide no run, so a version that does not know them can go on without them."""
 

@@ -7,14 +7,18 @@ from typing import Any
 
 from unstuck.contract import events as e
 from unstuck.contract import run
+from unstuck.contract.growing import appended, owned, shared, updated
 from unstuck.contract.handover import ended, handovers_after
 from unstuck.contract.state import Delivery, State
 from unstuck.contract.values.results import Dispatched, Outcome, Result
 from unstuck.contract.values.turns import Author, Kind, Origin, Turn
 
+_FEW = 8
+
 
 def fold(events: Iterable[e.Event], state: State | None = None) -> State:
-    return reduce(evolve, events, state or State())
+    listed, state = list(events), state or State()
+    return shared(reduce(evolve, listed, owned(state))) if len(listed) > _FEW else reduce(evolve, listed, state)
 
 
 def evolve(state: State, event: e.Event) -> State:
@@ -68,7 +72,7 @@ def _changed(state: State, event: e.Event) -> State:
             return _retried(state, event)
         case e.SkillDispatched():
             return _amend_result(state, event, dispatch=Dispatched(id=event.id, skill=event.skill))._replace(
-                deliveries={**state.deliveries, event.id: _delivery(state, event)},
+                deliveries=updated(state.deliveries, {event.id: _delivery(state, event)}),
                 undelivered=(*state.undelivered, event.id),
             )
         case e.SkillWithheld() | e.DeskAnswered():
@@ -109,14 +113,14 @@ def _changed(state: State, event: e.Event) -> State:
 
 def _received(state: State, event: e.TurnReceived) -> State:
     state = _with_turn(state, Kind.MESSAGE, event.text, origin=event.origin, author=event.author)._replace(
-        received={**state.received, event.turn: event},
-        ids={**state.ids, event.id: event.turn},
+        received=updated(state.received, {event.turn: event}),
+        ids=updated(state.ids, {event.id: event.turn}),
         unread=(*state.unread, event.turn) if event.attachments else state.unread,
         unfetched=(*state.unfetched, event.turn) if event.fetch else state.unfetched,
     )
     if event.origin is Origin.PERSON:
         return _with_participant(state, event.author, run.after_sending(state.participant(event.author), [event.turn]))
-    return state._replace(results={**state.results, event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)})
+    return state._replace(results=updated(state.results, {event.turn: Result(turn=event.turn, outcome=Outcome.NOTED)}))
 
 
 def _delivery(state: State, event: e.SkillDispatched) -> Delivery:
@@ -155,24 +159,24 @@ def _erased(state: State, event: e.WordsErased) -> State:
 def _with_delivery(state: State, dispatch: str, *, due: bool = False, **changes: Any) -> State:
     undelivered = dict.fromkeys((*state.undelivered, dispatch))
     return state._replace(
-        deliveries={**state.deliveries, dispatch: replace(state.deliveries[dispatch], **changes)},
+        deliveries=updated(state.deliveries, {dispatch: replace(state.deliveries[dispatch], **changes)}),
         undelivered=tuple(other for other in undelivered if due or other != dispatch),
     )
 
 
 def _with_result(state: State, event: e.Answering, outcome: Outcome, **fields: Any) -> State:
     result = Result(turn=event.answers[-1], outcome=outcome, **fields)
-    return state._replace(results={**state.results, **dict.fromkeys(event.answers, result)})
+    return state._replace(results=updated(state.results, dict.fromkeys(event.answers, result)))
 
 
 def _amend_result(state: State, event: e.Answering, **fields: Any) -> State:
     result = state.results[event.answers[0]].model_copy(update=fields)
-    return state._replace(results={**state.results, **dict.fromkeys(event.answers, result)})
+    return state._replace(results=updated(state.results, dict.fromkeys(event.answers, result)))
 
 
 def _with_turn(state: State, kind: Kind, text: str, origin: Origin = Origin.ASSISTANT, **fields: Any) -> State:
     turn = Turn(turn=len(state.turns), kind=kind, origin=origin, text=text, **fields)
-    return state._replace(turns=(*state.turns, turn))
+    return state._replace(turns=appended(state.turns, turn))
 
 
 def _with_participant(state: State, person: Author, participant: run.ParticipantState) -> State:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from unstuck.contract import events as e
 from unstuck.contract.rules.checks import position_of
 from unstuck.contract.values.gathering import MAX_POINTERS, Offer
-from unstuck.contract.values.judge_input import RoundStanding, SetAside
+from unstuck.contract.values.judge_input import LOOK_BACK, RoundStanding, SetAside
 from unstuck.contract.values.rounds import Answered, Line, Round
 from unstuck.contract.values.steps import Keep, Open, Redraw, Step, Why
 from unstuck.contract.values.turns import Turn
@@ -139,7 +139,7 @@ def after(person: ParticipantState, event: e.Answering, turns: Sequence[Turn]) -
         case e.RoundShown():
             return _after_round(person, event)
         case e.SituationRecognized():
-            about = person.about_lines.union(() if event.recognition.answer is Answered.REWORDED else event.answers)
+            about = _about_lines(person, () if event.recognition.answer is Answered.REWORDED else event.answers)
             return _answered(person, event)._replace(run=None, asking=None, since=event.turn + 1, about_lines=about)
         case e.TurnPassed():
             survives = person.run is not None and person.run.asked and not event.stops
@@ -182,7 +182,7 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
     return person._replace(
         run=run,
         put_off=put_off,
-        about_lines=person.about_lines.union(event.answers if isinstance(step, Open) and step.tried else ()),
+        about_lines=_about_lines(person, event.answers if isinstance(step, Open) and step.tried else ()),
         pending=PendingRound(event, run.catalog if run and not isinstance(step, Open) else None),
         pointed_at=tuple(dict.fromkeys((*person.pointed_at, *theirs)))[-MAX_POINTERS:],
     )
@@ -200,7 +200,16 @@ def _after_round(person: ParticipantState, event: e.RoundShown) -> ParticipantSt
         run=Run(person.pending.catalog, asked, event, memory, _question(step, event)),
         asking=None,
         offered=Offered(event.offers, event.turn) if event.offers else None,
-        about_lines=person.about_lines.union(event.answers) if only_about_lines else person.about_lines,
+        about_lines=_about_lines(person, event.answers if only_about_lines else ()),
+    )
+
+
+def _about_lines(person: ParticipantState, more: tuple[int, ...]) -> frozenset[int]:
+    """No judge looks further back than `LOOK_BACK`, so older turns are forgotten."""
+    return (
+        frozenset(it for it in (*person.about_lines, *more) if it > more[-1] - LOOK_BACK)
+        if more
+        else person.about_lines
     )
 
 

@@ -1,6 +1,6 @@
 """Where a conversation stands. Every field is a fold of its log, and none is ever changed in place."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -47,7 +47,7 @@ class State(NamedTuple):
     """It is a named tuple because every event copies it, and a frozen dataclass is slow to copy."""
 
     started: ConversationStarted | None = None
-    turns: tuple[Turn, ...] = ()
+    turns: Sequence[Turn] = ()
     received: Mapping[int, TurnReceived] = _EMPTY
     ids: Mapping[str, int] = _EMPTY
     """The turn that has each caller-given id."""

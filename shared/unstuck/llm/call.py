@@ -1,13 +1,10 @@
 """One judgment's worth of calls: a deadline over all of them, back-off, one repair, and a limit on calls in flight."""
 
 import asyncio
-import logging
-import os
 import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 from opentelemetry.trace import SpanKind, get_current_span
@@ -15,36 +12,28 @@ from pydantic import BaseModel
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, stop_before_delay, wait_random_exponential
 
 from unstuck.contract.values.readings import Judgment
-from unstuck.errors import UnstuckError
 from unstuck.llm.faults import BadReply, Breaker, ModelFailed, RequestRefused
 from unstuck.llm.prompts import Prompt
+from unstuck.llm.provider import litellm_module, options_for
 from unstuck.llm.replies import parsed, strict_schema
+from unstuck.runtime.fairness import FairQueue
 from unstuck.runtime.retrying import as_asked_or
 from unstuck.settings import ModelSettings
 from unstuck.telemetry.traces import span
-
-logger = logging.getLogger(__name__)
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 
 MAX_TRIES = 3
 MAX_REPAIRS = 1
-_MAX_OUTPUT_TOKENS = 4096
+_FORMAT_SECONDS = 600
+"""How long a looser format is kept to, before the strict one is tried again."""
 _FORMATS = ("json_schema", "json_object", "text")
+_STOPPED = {
+    "length": "cut off at its limit of tokens. Raise max_tokens, or lower reasoning_effort, in model.options",
+    "content_filter": "withheld by the provider's content filter",
+}
 _REPAIR = "That reply cannot be used: {fault}. Reply again, as the instructions say."
-
-
-@cache
-def _litellm() -> Any:
-    # Otherwise importing it fetches a price list and loads any .env file.
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    litellm.suppress_debug_info = True
-    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # its records quote prompts
-    return litellm
 
 
 @dataclass
@@ -60,21 +49,9 @@ class Usage:
 class Model:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self.name = settings, settings.name
-        self._litellm = _litellm()
-        try:
-            provider = self._litellm.get_llm_provider(settings.name, api_base=settings.api_base)[1]
-        except Exception:
-            raise UnstuckError(
-                f"litellm knows no provider for the model {settings.name}. Put the provider first, as in "
-                "ollama_chat/qwen3, or openai/NAME with model.api_base for an OpenAI-compatible server."
-            ) from None
-        key = settings.api_key.get_secret_value() if settings.api_key else None
-        if provider == "openai" and settings.api_base and not os.environ.get("OPENAI_API_KEY"):
-            key = key or "none"  # the SDK insists on one, and local servers ignore it
-        self._options: dict[str, Any] = {"api_base": settings.api_base, "api_key": key}
-        if provider.startswith("ollama"):
-            self._options["num_ctx"] = 8192  # its default context silently cuts the prompt
-        self._in_flight, self._breaker, self._format = asyncio.Semaphore(settings.in_flight), Breaker(), 0
+        self._litellm, self._options = litellm_module(), options_for(settings)
+        self._in_flight, self._breaker = FairQueue(settings.in_flight), Breaker()
+        self._format, self._format_until = 0, 0.0
 
     async def ask(
         self,
@@ -122,7 +99,7 @@ class Model:
         began = None
         with self._breaker.attempt():
             try:
-                async with asyncio.timeout(deadline - time.monotonic()), self._in_flight:
+                async with asyncio.timeout(deadline - time.monotonic()), self._in_flight.turn():
                     began = time.monotonic()
                     retrying = AsyncRetrying(
                         retry=retry_if_exception(lambda it: isinstance(it, RequestRefused) and it.worth_retrying),
@@ -139,13 +116,14 @@ class Model:
                 raise ModelFailed(cause) from None
             except RequestRefused as refused:
                 self._breaker.failed(str(refused), refused.retry_after)
-                raise ModelFailed(str(refused)) from None
+                raise ModelFailed(str(refused), refused.reason) from None
         self._breaker.answered()
         return text
 
     async def _in_a_known_format(self, messages: list[Any], shape: type[BaseModel] | None, usage: Usage) -> str:
-        """Asks for a looser format for as long as the server refuses one, and remembers the one that it took."""
-        form = self._format if shape else len(_FORMATS) - 1
+        """Asks for a looser format while a refusal may be of the format. Only one that says so is remembered."""
+        known = self._format if time.monotonic() < self._format_until else 0
+        form, named = known if shape else len(_FORMATS) - 1, False
         while True:
             try:
                 with span(f"chat {self.name}", kind=SpanKind.CLIENT):
@@ -153,9 +131,10 @@ class Model:
             except RequestRefused as refused:
                 if not refused.maybe_the_format or form == len(_FORMATS) - 1:
                     raise
-                form += 1
+                form, named = form + 1, refused.names_the_format
             else:
-                self._format = form if shape else self._format
+                if named:
+                    self._format, self._format_until = form, time.monotonic() + _FORMAT_SECONDS
                 return text
 
     async def _call(self, messages: list[Any], response_format: dict[str, Any] | None, usage: Usage) -> str:
@@ -167,11 +146,8 @@ class Model:
                 model=self.name,
                 messages=messages,
                 response_format=response_format,
-                temperature=0,
-                max_tokens=_MAX_OUTPUT_TOKENS,
                 timeout=self.settings.timeout + 1,
                 max_retries=0,
-                drop_params=True,
                 **self._options,
             )
             text, counted = response.choices[0].message.content or "", response.usage
@@ -185,6 +161,8 @@ class Model:
             usage.cost = (usage.cost or 0) + cost
         if _was_cut(messages, counted.prompt_tokens or 0):
             raise ModelFailed(f"the server of {self.name} cut the prompt short. It needs a context of 8,192 tokens")
+        if stopped := _STOPPED.get(response.choices[0].finish_reason):
+            raise ModelFailed(f"the reply of {self.name} was {stopped}")
         return str(text)
 
 

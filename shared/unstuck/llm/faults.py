@@ -1,5 +1,6 @@
 """What can go wrong with a model, in plain words, and the breaker that spares turns an outage's time-outs."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,9 +11,17 @@ from unstuck.errors import Unavailable
 FAILURES_TO_OPEN = 3
 OPEN_SECONDS = 15.0
 
+_FORMAT = re.compile(r"response.?(format|schema|mime)|json.?(schema|object|mode)|structured|grammar|\bformat\b")
+_ANOTHER_CAUSE = re.compile(r"temperature|top_[pk]|max_\w*tokens|reasoning|think|filter|policy|billing|credit|quota")
+
 
 class ModelFailed(Unavailable):
     """The model gave nothing usable in time. The message never holds a provider's text, which can echo a key."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
+        """The provider's own words, for `unstuck doctor` to mask and show."""
 
 
 class BadReply(ValueError):
@@ -29,6 +38,8 @@ class RequestRefused(Exception):
         self.too_long = type(error).__name__ == "ContextWindowExceededError"
         self.no_key = self.status in (401, 403) or ("api_key" in text[:400] and "must be set" in text)
         self.no_model = self.status == 404 or ("model" in text and ("not found" in text or "not exist" in text))
+        self.reason, self.names_the_format = str(error), bool(_FORMAT.search(text))
+        self._names_another_cause = bool(_ANOTHER_CAUSE.search(text)) and not self.names_the_format
         self.retry_after = _retry_after(error)
         super().__init__(self._plainly(name))
 
@@ -39,7 +50,9 @@ class RequestRefused(Exception):
     @property
     def maybe_the_format(self) -> bool:
         """Servers with no JSON schema support say so in many ways, mostly as a bad request."""
-        return self.status in (400, 415, 422, 501) and not (self.too_long or self.no_model or self.no_key)
+        return self.status in (400, 415, 422, 501) and not (
+            self.too_long or self.no_model or self.no_key or self._names_another_cause
+        )
 
     def _plainly(self, name: str) -> str:
         if self.no_key:
@@ -52,7 +65,7 @@ class RequestRefused(Exception):
             return f"{name} cannot be reached. Check that it runs, and model.api_base"
         if self.status == 429:
             return f"{name} is limiting the rate of calls (429). Lower model.in_flight, or raise the quota"
-        return f"{name} answered with an error ({self.status or 'no status'})"
+        return f"{name} answered with an error ({self.status or 'no status'}). `unstuck doctor` shows its reason"
 
 
 def _retry_after(error: Exception) -> float | None:

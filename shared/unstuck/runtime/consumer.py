@@ -13,12 +13,15 @@ from redis.exceptions import RedisError
 from unstuck.runtime.subscriber import subscribed
 from unstuck.runtime.tasks import background
 from unstuck.store.log.store import Store
+from unstuck.store.redis.connection import MAX_ARGUMENTS
 from unstuck.telemetry.traces import span
 
 logger = logging.getLogger(__name__)
 
 LEASE_MS = 5000
 TICK = 1.0
+_IDLE_TICKS = 4
+"""How often an idle worker looks for stranded work. With the lease, it bounds the time to a take-over."""
 MAX_ATTEMPTS = 5
 DRAIN_SECONDS = 10
 
@@ -39,6 +42,13 @@ class InboxMessage:
     attempt: int = 1
 
 
+class MoveFailed(Exception):
+    """Says which piece of a message's work failed. The error itself is its cause."""
+
+    def __init__(self, move: object) -> None:
+        self.move = move
+
+
 class Consumer:
     """Hands each entry to `handle` at least once, and deletes it afterwards.
 
@@ -51,7 +61,7 @@ class Consumer:
         streams: Sequence[str],
         group: str,
         handle: Callable[[InboxMessage], Awaitable[None]],
-        give_up: Callable[[InboxMessage, str], Awaitable[None]],
+        give_up: Callable[[InboxMessage, str, Exception | None], Awaitable[None]],
         concurrency: int,
     ) -> None:
         self._store, self._redis, self._streams, self._group = store, store.redis, streams, group
@@ -61,21 +71,22 @@ class Consumer:
         self._slots = asyncio.Semaphore(concurrency)
         self._held: dict[str, set[str]] = defaultdict(set)
         self._done: dict[str, list[str]] = defaultdict(list)
-        self._some_done = asyncio.Event()
+        self._some_done, self._refused, self._busy = asyncio.Event(), asyncio.Event(), False
         self._tasks: set[asyncio.Task[None]] = set()
         self._acknowledge = store.redis.register_script(_ACKNOWLEDGE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        subscribers = subscribed(self._store, self._streams, self._group, self._name, self._take)
-        async with background(self._keep_leases(), self._keep_acknowledging()):
+        subscribers = subscribed(self._store, self._streams, self._group, self._name, self._take, self._refused)
+        async with background(self._keep_leases, self._keep_acknowledging):
             try:
-                async with subscribers, background(self._keep_claiming()):
+                async with subscribers, background(self._keep_claiming):
                     yield
             finally:
                 await self._drain()
 
     async def _take(self, stream: str, entries: list[tuple[str, dict[str, str]]], attempt: int = 1) -> None:
+        self._busy = True
         self._held[stream].update(id_ for id_, _ in entries)
         for started, (id_, fields) in enumerate(entries):
             try:
@@ -94,6 +105,7 @@ class Consumer:
             self._done[message.stream].append(message.id)
             self._some_done.set()
         except Exception as error:
+            self._busy = True
             self._held[message.stream].discard(message.id)
             trace = not isinstance(error, RedisError)
             with span(f"{self._group} failed", message.fields.get("traceparent")):
@@ -108,14 +120,14 @@ class Consumer:
     async def _attempt(self, message: InboxMessage) -> None:
         # Attempts lost to a dead process or to Redis may be no fault of the message, so they have a higher cap.
         if message.attempt > 2 * MAX_ATTEMPTS:
-            return await self._give_up(message, "it was started many times and never finished")
+            return await self._give_up(message, "it was started many times and never finished", None)
         try:
             await self._handle(message)
         except Exception as error:
             if message.attempt < MAX_ATTEMPTS or isinstance(error, RedisError):
                 raise
             logger.exception("%s: giving up after %d attempts", self._group, message.attempt)
-            await self._give_up(message, _error_name(error))
+            await self._give_up(message, _error_name(error), error)
 
     async def _lease(self, stream: str, ids: Sequence[str], idle: int) -> None:
         await self._redis.xclaim(stream, self._group, self._name, 0, ids, idle=idle, justid=True)
@@ -126,18 +138,26 @@ class Consumer:
             for stream, ids in list(self._held.items()):
                 if ids:
                     with suppress(RedisError):
-                        await self._lease(stream, list(ids), idle=0)
+                        await self._lease(stream, list(ids)[: 3 * MAX_ARGUMENTS], idle=0)
 
     async def _keep_claiming(self) -> None:
         while True:
+            self._busy = False
             for stream in self._streams:
-                with suppress(RedisError):
+                try:
                     await self._claim(stream)
-            await asyncio.sleep(TICK)
+                except RedisError:
+                    self._refused.set()
+            for _ in range(_IDLE_TICKS):
+                await asyncio.sleep(TICK)
+                if self._busy:
+                    break
 
     async def _claim(self, stream: str) -> None:
         """Take over what a dead worker held, or a failed attempt let go."""
-        stranded = await self._redis.xpending_range(stream, self._group, "-", "+", self._concurrency, idle=LEASE_MS)
+        stranded = await self._redis.xpending_range(
+            stream, self._group, "-", "+", min(self._concurrency, 500), idle=LEASE_MS
+        )
         for row in stranded:
             if row["message_id"] not in self._held[stream]:
                 entries = await self._redis.xclaim(stream, self._group, self._name, LEASE_MS, [row["message_id"]])
@@ -179,4 +199,5 @@ class Consumer:
 
 def _error_name(error: Exception) -> str:
     """The kind of error, without a message that might quote someone."""
+    error = error.__cause__ if isinstance(error, MoveFailed) and isinstance(error.__cause__, Exception) else error
     return f"{type(error).__name__}: {error}" if isinstance(error, RedisError) else type(error).__name__

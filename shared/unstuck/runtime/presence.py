@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -11,34 +12,49 @@ from unstuck.runtime.tasks import background
 from unstuck.store.redis.connection import RedisClient
 from unstuck.store.redis.keys import ALIVE
 
-_ALIVE = """
-local now = tonumber(redis.call('TIME')[1])
-if ARGV[1] then
-  redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - 1)
-  redis.call('ZADD', KEYS[1], now + 5, ARGV[1])
-end
-return redis.call('ZRANGE', KEYS[1], now, '+inf', 'BYSCORE')
-"""
+LASTS_SECONDS = 6
+
+_NOW = "return tonumber(redis.call('TIME')[1])"
+_RUNNING = "return redis.call('ZRANGE', KEYS[1], redis.call('TIME')[1], '+inf', 'BYSCORE')"
+
+_members: dict[int, list[str]] = {}
+"""By client. The first of them says so for all, so that an idle process sends one command and not one a service."""
 
 
 @asynccontextmanager
-async def present(redis: RedisClient, service: str) -> AsyncIterator[None]:
-    member = f"{service}:{secrets.token_hex(6)}"
+async def present(redis: RedisClient, service: str, detail: str = "") -> AsyncIterator[None]:
+    member, members = f"{service}:{detail}:{secrets.token_hex(6)}", _members.setdefault(id(redis), [])
+    # Times are Redis's own, so that machines whose clocks differ agree.
+    ahead = (now := await redis.eval(_NOW, 1, ALIVE)) - time.time()
+
+    async def say_so(names: list[str]) -> None:
+        await redis.zadd(ALIVE, dict.fromkeys(names, time.time() + ahead + LASTS_SECONDS))
 
     async def keep_saying_so() -> None:
         while True:
-            await asyncio.sleep(1)
+            await asyncio.sleep(LASTS_SECONDS / 3)
             with suppress(RedisError):
-                await redis.eval(_ALIVE, 1, ALIVE, member)
+                await say_so(members) if members[0] == member else None
 
-    await redis.eval(_ALIVE, 1, ALIVE, member)
+    await redis.zremrangebyscore(ALIVE, "-inf", now - 1)
+    await say_so([member])
+    members.append(member)
     try:
-        async with background(keep_saying_so()):
+        async with background(keep_saying_so):
             yield
     finally:
+        members.remove(member)
+        if not members:
+            _members.pop(id(redis), None)
         with suppress(RedisError):
             await redis.zrem(ALIVE, member)
 
 
 async def running_services(redis: RedisClient) -> set[str]:
-    return {member.partition(":")[0] for member in await redis.eval(_ALIVE, 1, ALIVE)}
+    return {member.partition(":")[0] for member in await redis.eval(_RUNNING, 1, ALIVE)}
+
+
+async def details_of(redis: RedisClient, service: str) -> set[str]:
+    """What the running replicas of a service say of themselves."""
+    members = (member.split(":") for member in await redis.eval(_RUNNING, 1, ALIVE))
+    return {parts[1] for parts in members if parts[0] == service and len(parts) == 3}

@@ -4,11 +4,10 @@ A message in the inbox is a pointer to a conversation. On each, the service make
 """
 
 import asyncio
-import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
@@ -18,22 +17,18 @@ from redis.exceptions import RedisError
 from unstuck.contract import moves as m
 from unstuck.contract.moves import Move
 from unstuck.contract.state import State
-from unstuck.runtime.consumer import TICK, Consumer, InboxMessage
+from unstuck.runtime.consumer import Consumer, InboxMessage, MoveFailed
 from unstuck.runtime.dead_letters import dead_letter_change
+from unstuck.runtime.fairness import Claimant, claimant
 from unstuck.runtime.presence import present
-from unstuck.runtime.tasks import background
-from unstuck.store.log.store import Change, Log, Store, Write
+from unstuck.runtime.tasks import background, rest
+from unstuck.store.log.store import Change, Log, Store
 from unstuck.telemetry.metrics import STAGE_SECONDS
 from unstuck.telemetry.traces import span, trace_id
 from unstuck.text.wording import Wording
 
-_FIRE_DUE_TIMERS = """
-local due = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, 500)
-for _, timer in ipairs(due) do
-  redis.call('XADD', KEYS[2], '*', unpack(cjson.decode(timer)))
-  redis.call('ZREM', KEYS[1], timer)
-end
-"""
+_START_SECONDS = 3
+"""How long start-up waits for a service to be ready, before it goes on without."""
 _STAGES: Mapping[type[Move], str] = {
     m.ReadAttachments: "attachments",
     m.Read: "read",
@@ -73,19 +68,26 @@ class Service(ABC):
 
         return await self.store.commit(log.conversation, decide, move)
 
-    def timer(self, conversation: str, seconds: float, **fields: str) -> Write:
-        """The write that has `receive` called with these fields, `seconds` from now unless it is set already."""
-        due = time.time() + seconds
-        return ("ZADD", self.store.partition(conversation).timers(self.name), ["NX", due, _timer(conversation, fields)])
+    async def get_ready(self) -> None:  # noqa: B027 - most services need nothing
+        """Whatever must be done before the service counts as running. Its inbox is read meanwhile."""
 
-    def no_timer(self, conversation: str, **fields: str) -> Write:
-        return ("ZREM", self.store.partition(conversation).timers(self.name), [_timer(conversation, fields)])
+    def detail(self) -> str:
+        """What its replicas must agree on."""
+        return ""
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        inboxes = [partition.inbox(self.name) for partition in self.store.partitions]
+        inboxes, announced = [partition.inbox(self.name) for partition in self.store.partitions], asyncio.Event()
         consumer = Consumer(self.store, inboxes, self.name, self._handle, self._give_up, self.concurrency)
-        async with consumer.running(), background(self._fire_timers()), present(self.store.redis, self.name):
+
+        async def announce() -> None:
+            await self.get_ready()
+            async with present(self.store.redis, self.name, self.detail()):
+                announced.set()
+                await asyncio.Future()
+
+        async with consumer.running(), background(announce):
+            await rest(_START_SECONDS, announced)
             yield
 
     async def _handle(self, message: InboxMessage) -> None:
@@ -103,36 +105,51 @@ class Service(ABC):
             self._queued.discard(key)
             log = await self.store.load(conversation, fields["last"] if current else None)
             while move := self._due(log, lane):
-                stage, began = _STAGES[type(move)], time.monotonic()
-                with span(f"{self.name} {stage}", _parent_of(move, log, parent), SpanKind.CONSUMER):
-                    log = await self.make(log, move)
-                _SECONDS[stage].observe(time.monotonic() - began)
+                log = await self._made(log, move, parent)
+                # The next move is owed attempts of its own, and not what is left of this pointer's.
+                if message.attempt > 1 and self._due(log, lane):
+                    return await self._wake_again(log, lane)
         return None
+
+    async def _made(self, log: Log, move: Move, parent: str) -> Log:
+        stage, began = _STAGES[type(move)], time.monotonic()
+        answered = (log.state.turns[turn].text for turn in getattr(move, "answers", ()))
+        claimant.set(Claimant(log.state.started.owner if log.state.started else None, sum(map(len, answered))))
+        try:
+            with span(f"{self.name} {stage}", _parent_of(move, log, parent), SpanKind.CONSUMER):
+                log = await self.make(log, move)
+        except RedisError:
+            raise
+        except Exception as error:
+            raise MoveFailed(move) from error
+        _SECONDS[stage].observe(time.monotonic() - began)
+        return log
+
+    async def _wake_again(self, log: Log, lane: str, *fields: str) -> None:
+        command, inbox, pointer = self.store.wake(log, self.name, lane)
+        await self.store.redis.execute_command(command, inbox, *pointer, *fields)
 
     def _due(self, log: Log, lane: str) -> Move | None:
         return next((move for move in log.due if (move.service, move.lane) == (self.name, lane)), None)
 
-    async def _give_up(self, message: InboxMessage, cause: str) -> None:
+    async def _give_up(self, message: InboxMessage, cause: str, error: Exception | None) -> None:
+        """Parks the move that failed, and no other.
+
+        A pointer that was only started many times names no move. An older version that cannot read the log starts it
+        again and again, too. So the move that is due gets a new pointer, and is parked if that one fares the same.
+        """
         if "lane" not in message.fields or "conversation" not in message.fields:
             return
+        lane, failed = message.fields["lane"], repr(error.move) if isinstance(error, MoveFailed) else None
 
         def park(log: Log) -> Change | None:
-            move = self._due(log, message.fields["lane"])
-            return dead_letter_change(self.store, log, move, cause, self.wording) if move else None
+            move = self._due(log, lane)
+            blamed = move and repr(move) == (failed or message.fields.get("suspect"))
+            return dead_letter_change(self.store, log, move, cause, self.wording) if move and blamed else None
 
-        await self.store.commit(message.fields["conversation"], park)
-
-    async def _fire_timers(self) -> None:
-        fire = self.store.redis.register_script(_FIRE_DUE_TIMERS)
-        while True:
-            await asyncio.sleep(TICK / 2)
-            for partition in self.store.partitions:
-                with suppress(RedisError):
-                    await fire([partition.timers(self.name), partition.inbox(self.name)], [time.time()])
-
-
-def _timer(conversation: str, fields: Mapping[str, str]) -> str:
-    return json.dumps(["conversation", conversation, *(part for item in sorted(fields.items()) for part in item)])
+        log = await self.store.commit(message.fields["conversation"], park)
+        if move := self._due(log, lane):
+            await self._wake_again(log, lane, "suspect", repr(move))
 
 
 def _parent_of(move: Move, log: Log, pointer: str) -> str:

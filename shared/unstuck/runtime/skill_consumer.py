@@ -62,7 +62,7 @@ async def _handle(
     return None
 
 
-async def _give_up(store: Store, message: InboxMessage, cause: str) -> None:
+async def _give_up(store: Store, message: InboxMessage, cause: str, _: Exception | None) -> None:
     await _tell_dispatcher(store, message, failed=f"its handler kept failing ({cause})")
 
 

@@ -1,11 +1,11 @@
 """FastStream subscribers on a store's streams, kept running through what Redis does to them."""
 
 import asyncio
+import itertools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from itertools import starmap
 from typing import Any
 
 from faststream import AckPolicy
@@ -18,11 +18,14 @@ from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
 from unstuck.runtime.tasks import background
 from unstuck.store.log.store import Store
-from unstuck.store.redis.connection import BLOCK_MS, SOCKET_SECONDS, RedisClient, sentinel_address, with_resp2
+from unstuck.store.redis.connection import RedisClient, sentinel_address, with_resp2
 
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
+_CHECKS_UNPROMPTED = 15
+"""With no sign of trouble, Redis is asked only at every so many checks."""
+_BLOCK_SECONDS = 10
 
 BatchHandler = Callable[[str, list[tuple[str, dict[str, str]]]], Awaitable[None]]
 """Takes a stream's name, and some of its entries with their ids."""
@@ -30,9 +33,12 @@ BatchHandler = Callable[[str, list[tuple[str, dict[str, str]]]], Awaitable[None]
 
 @asynccontextmanager
 async def subscribed(
-    store: Store, streams: Sequence[str], group: str, consumer: str, take: BatchHandler
+    store: Store, streams: Sequence[str], group: str, consumer: str, take: BatchHandler, refused: asyncio.Event
 ) -> AsyncIterator[None]:
-    """Hands the streams' new entries to `take` in batches. Acknowledging them is the caller's job."""
+    """Hands the streams' new entries to `take` in batches. Acknowledging them is the caller's job.
+
+    The caller sets `refused` when Redis has refused a command of its own.
+    """
     broker = _broker(store)
 
     async def on_entries(batch: Any) -> None:
@@ -41,7 +47,7 @@ async def subscribed(
 
     watched = []
     for stream in streams:
-        source = StreamSub(stream, BLOCK_MS, group, consumer, batch=True, max_records=64)
+        source = StreamSub(stream, 1000 * _BLOCK_SECONDS, group, consumer, batch=True, max_records=64)
         subscriber = broker.subscriber(stream=source, ack_policy=AckPolicy.MANUAL, no_reply=True)
         subscriber(on_entries)
         check = partial(_ensure_readable, store.redis, stream, group, consumer)
@@ -49,27 +55,33 @@ async def subscribed(
         watched.append((subscriber, check))
     await broker.start()
     try:
-        async with background(*starmap(_keep_running, watched)):
+        async with background(partial(_keep_running, watched, refused)):
             yield
     finally:
         await broker.stop()
 
 
-async def _keep_running(subscriber: Any, check: Callable[[], Awaitable[None]]) -> None:
+async def _keep_running(watched: Sequence[tuple[Any, Callable[[], Awaitable[None]]]], refused: asyncio.Event) -> None:
     """FastStream stops for good when its group is lost, and retries a server's refusal in a hot loop.
 
     So a subscriber rests for as long as Redis refuses, and starts again once its group is there.
     """
-    while True:
+    for number in itertools.count(1):
         await asyncio.sleep(CHECK_SECONDS)
-        try:
-            await check()
-            if not subscriber.running:
-                await subscriber.start()
-        except (RedisError, RedisClusterException, TimeoutError) as error:
-            if subscriber.running:
-                logger.warning("Redis does not answer (%s). Waiting for it.", error)
-                await subscriber.stop()
+        in_doubt = refused.is_set() or number % _CHECKS_UNPROMPTED == 0
+        refused.clear()
+        await asyncio.gather(*(_checked(*it) for it in watched if in_doubt or not it[0].running))
+
+
+async def _checked(subscriber: Any, check: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await check()
+        if not subscriber.running:
+            await subscriber.start()
+    except (RedisError, RedisClusterException, TimeoutError) as error:
+        if subscriber.running:
+            logger.warning("Redis does not answer (%s). Waiting for it.", error)
+            await subscriber.stop()
 
 
 async def _ensure_readable(redis: RedisClient, stream: str, group: str, consumer: str) -> None:
@@ -94,7 +106,8 @@ def _broker(store: Store) -> RedisBroker:
         "logger": None,
         "apply_types": False,
         "graceful_timeout": 0.1,
-        "socket_timeout": SOCKET_SECONDS,
+        "socket_timeout": _BLOCK_SECONDS + 2,
+        "socket_connect_timeout": 2,
         # A lost connection is mended below FastStream, which would pause for five seconds on seeing the error.
         "retry": Retry(ConstantBackoff(0.25), 12),
     }

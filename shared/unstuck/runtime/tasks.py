@@ -2,18 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 
 logger = logging.getLogger(__name__)
 
+FIRST_PAUSE, LONGEST_PAUSE = 0.5, 10.0
+
 
 @asynccontextmanager
-async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    tasks = {asyncio.create_task(loop) for loop in loops}
-    for task in tasks:
-        task.add_done_callback(_report)
+async def background(*loops: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    """A loop that raises is logged and started again. One that returns is done."""
+    tasks = {asyncio.create_task(_kept_going(loop)) for loop in loops}
     try:
         yield
     finally:
@@ -24,6 +24,20 @@ async def background(*loops: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
             _, tasks = await asyncio.wait(tasks, timeout=0.1)
 
 
-def _report(task: asyncio.Task[None]) -> None:
-    if not task.cancelled() and (error := task.exception()):
-        logger.error("A background loop ended", exc_info=error)
+async def rest(seconds: float, unless: asyncio.Event) -> None:
+    """Sleeps until the time is up or the event is set, and clears it."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await unless.wait()
+    unless.clear()
+
+
+async def _kept_going(loop: Callable[[], Awaitable[None]]) -> None:
+    pause = FIRST_PAUSE
+    while True:
+        try:
+            return await loop()
+        except Exception:
+            logger.exception("A background loop failed, and starts again in %g s.", pause)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, LONGEST_PAUSE)

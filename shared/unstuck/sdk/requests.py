@@ -67,10 +67,10 @@ class NewTurn(Request):
     context: dict[str, Any] | None = Field(None, description="Reaches skills, and never a judge.")
     addressed: StrictBool = Field(False, description="Nobody else will answer this turn, so the desk does.")
 
-    @field_validator("attachments")
+    @field_validator("attachments", mode="before")
     @classmethod
-    def _few_enough(cls, attachments: list[Attachment] | None) -> list[Attachment] | None:
-        if attachments and len(attachments) > MAX_ATTACHMENTS:
+    def _few_enough(cls, attachments: object) -> object:
+        if isinstance(attachments, list) and len(attachments) > MAX_ATTACHMENTS:
             message = f"holds {len(attachments)}, and the limit for a turn is {MAX_ATTACHMENTS} attachments"
             raise PydanticCustomError(TOO_LARGE, message)
         return attachments

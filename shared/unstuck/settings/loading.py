@@ -1,7 +1,7 @@
 """Reading the settings. A flag beats an UNSTUCK_* variable, which beats unstuck.toml."""
 
 import difflib
-import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from unstuck.settings.whole import Settings
 from unstuck.text.decoding import decode
 
 PREFIX = "UNSTUCK_"
+_SERVICE_LINK = re.compile(r"(?i)^\w+?(_port=(tcp|udp|sctp)://|_service_(host|port)|_port_\d+_)")
 FILE = Path("unstuck.toml")
 _PATH_KEYS: tuple[tuple[str, ...], ...] = (("skills",), ("data",), ("wording",), ("gather", "roots"))
 
@@ -60,13 +61,15 @@ def _beside(config: Path, value: object) -> object:
 
 
 def _from_variables() -> dict[str, Any]:
-    # Container platforms set variables of their own under a service's name, so only a near miss is an error.
-    for variable in os.environ:
+    source = EnvSettingsSource(_Variables)
+    # For a Service named `unstuck`, Kubernetes sets UNSTUCK_PORT=tcp://… and the like, which are not ours.
+    source.env_vars = {name: it for name, it in source.env_vars.items() if not _SERVICE_LINK.search(f"{name}={it}")}
+    for variable in map(str.upper, source.env_vars):
         name = variable.removeprefix(PREFIX).lower().split("__")[0]
         if variable.startswith(PREFIX) and name not in Settings.model_fields and (meant := _nearest(name, 0.8)):
             raise UnstuckError(f"{variable} is not a setting. Did you mean {PREFIX}{meant.upper()}?")
     try:
-        return EnvSettingsSource(_Variables)()
+        return source()
     except SettingsError as error:
         raise UnstuckError(f"An {PREFIX}* variable is not valid JSON: {error}.") from None
 

@@ -4,7 +4,7 @@ import json
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    field_validator,
     model_validator,
 )
 from pydantic_settings import NoDecode
@@ -95,6 +96,8 @@ class ApiKey(Section):
     scope: Literal["chat", "operator"] = "chat"
     skills: Patterns | None = None
     notify: WebhookSettings | None = None
+    rate_limit: int = Field(60_000, ge=1)
+    """Turns a minute, at each gateway process."""
 
     @model_validator(mode="after")
     def _can_be_notified(self) -> Self:
@@ -120,6 +123,15 @@ class ModelSettings(Section):
     in_flight: int = Field(16, ge=1)
     stand_in: bool = True
     second_opinion: bool = True
+    options: dict[str, Any] = {}
+    """For litellm. An empty string takes a default of ours away."""
+
+    @field_validator("options")
+    @classmethod
+    def _none_of_ours(cls, options: dict[str, Any]) -> dict[str, Any]:
+        if ours := options.keys() & {"model", "messages", "response_format", "stream", "timeout", "max_retries"}:
+            raise ValueError(f"{min(ours)} is set by Unstuck, and cannot be an option")
+        return options
 
 
 class SlackSettings(Section):

@@ -45,6 +45,8 @@ class Settings(Section):
     data: ConfiguredPath = Field(default_factory=lambda: platformdirs.user_data_path("unstuck"))
     redis: str | None = None
     partitions: int | None = Field(None, ge=1, le=64)
+    replicas: int | None = Field(None, ge=0, le=16)
+    """How many must hold a turn before it is acknowledged. Unset, it is one wherever there is a replica."""
     backlog: int = Field(BACKLOG, ge=1)
     retention: Period | None = None
     host: str = "127.0.0.1"

@@ -52,7 +52,7 @@ _HANDOVERS = _counter(
     "handover_steps", "Steps of passing someone to a person", step=("delivered", "claimed", "replied", "nobody_came")
 )
 _labelled: set[str] = set()
-REFUSED = _counter("refused_turns", "Turns that were not taken in", cause=("overload", "full"))
+REFUSED = _counter("refused_turns", "Turns that were not taken in", cause=("overload", "full", "rate"))
 OBSERVATIONS = _counter("observations", "Audit rows written", result=("observed", "failed"))
 TURN_SECONDS = Histogram("unstuck_turn_seconds", "From a turn's arrival to its result", buckets=_SECONDS)
 STAGE_SECONDS = Histogram("unstuck_stage_seconds", "Time in one move of a service", ["stage"], buckets=_SECONDS)

@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub("", text)
 
 
+def escape_controls(json_text: str) -> str:
+    """The same JSON, safe to print. JSON's writers leave the C1 controls as they are."""
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
+
+
 def inline(text: str, most: int = 400) -> str:
     """One line of at most about `most` characters, in which nothing is markup."""
     flat = printable(" ".join(text.split()))

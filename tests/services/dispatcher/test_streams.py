@@ -22,7 +22,7 @@ async def test_a_stream_skill_gets_the_recognition_even_if_it_starts_later(start
         return "Freed."
 
     dispatch = await taken(system, author="ana", context={"account": "A-19"})
-    async with background(skill.serve()):
+    async with background(skill.serve):
         [reply] = await eventually(lambda: system.turns("reply"))
     assert (reply["text"], reply["dispatch_id"]) == ("Freed.", dispatch)
     assert [(it.id, it.person, it.context, it.situation, it.grounds[0].quote, it.text) for it in got] == [
@@ -33,7 +33,7 @@ async def test_a_stream_skill_gets_the_recognition_even_if_it_starts_later(start
 async def test_a_skill_asks_a_question_and_gets_the_answer(start, redis):
     system, skill = await start(deliver=STREAM), Skill("disk-full", redis=redis)
     skill.handler(lambda it: Reply(text="Which drive?", more=True) if it.situation else f"Cleaned {it.text}")
-    async with background(skill.serve()):
+    async with background(skill.serve):
         await taken(system)
         await eventually(lambda: system.turns("reply"))
         assert (await system.say("uneasy about C:"))["dispatch"]["skill"] == "disk-full"
@@ -49,7 +49,7 @@ async def test_a_skill_asks_a_question_and_gets_the_answer(start, redis):
 async def test_the_person_is_told_of_a_handler_that_keeps_failing(start, redis, quick_retries, handler):
     system, skill = await start(deliver=STREAM), Skill("disk-full", redis=redis)
     skill.handler(handler)
-    async with background(skill.serve()):
+    async with background(skill.serve):
         dispatch = await taken(system)
         [notice] = await eventually(lambda: system.turns("notice"))
     assert notice["dispatch_id"] == dispatch

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.story import CATALOG, Story, opened
 from unstuck.contract import events as e
+from unstuck.contract import fold as folding
+from unstuck.contract.events import TurnReceived
 from unstuck.contract.fold import fold
 from unstuck.contract.moves import Deliver, Fetch, Gather, Post, Read, ReadAttachments, may_commit, moves
 from unstuck.contract.rules.commands import named_skill
@@ -142,3 +144,16 @@ def test_the_first_edition_takes_any_question_about_a_line_for_its_confirmation(
 
 def test_an_event_that_changes_nothing_leaves_the_state_as_it_is():
     assert fold([e.Event()]) == fold([])
+
+
+def test_a_fold_of_many_events_copies_its_turns_once_and_changes_no_earlier_state(monkeypatch):
+    story = opened("disk", "vpn")
+    before, earlier, seen, evolve = (
+        story.state,
+        story.state._replace(results={**story.state.results}),
+        set(),
+        folding.evolve,
+    )
+    monkeypatch.setattr(folding, "evolve", lambda state, event: seen.add(id(state.turns)) or evolve(state, event))
+    after = folding.fold((TurnReceived(turn=n, id=str(n), text="x", origin="peer") for n in range(2, 50)), before)
+    assert (len(seen), len(after.turns), len(after.results), before) == (1, 50, 49, earlier)

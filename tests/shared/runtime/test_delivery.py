@@ -4,6 +4,9 @@ import asyncio
 
 from tests.support.judges import WordJudge
 from tests.support.servers import eventually
+from unstuck.contract.events import SKIPPABLE, HelpReported
+from unstuck.store.log.entries import StoredEvent
+from unstuck_gatherer.service import Gatherer
 from unstuck_probe.judge import JudgeFailed
 
 INBOX = "unstuck:{p0}:inbox:probe"
@@ -170,3 +173,34 @@ async def test_a_slow_worker_cannot_bring_an_erased_conversation_back(start):
     assert (await waiting).status_code in (404, 410)
     await system.say(BOTH, "later")
     assert await system.store.redis.keys("*:log:c") == []
+
+
+async def test_only_the_move_that_failed_is_parked(start, quick_retries, monkeypatch):
+    keep = Gatherer._keep
+
+    async def unless_first(self, haul, source, *rest):
+        assert source != "0"
+        await keep(self, haul, source, *rest)
+
+    monkeypatch.setattr(Gatherer, "_keep", unless_first)
+    system = await start(services=("catalog", "probe", "gateway"))
+    for n in range(3):
+        await system.post(BOTH, author=f"u{n}", attachments=[{"name": str(n), "text": "x"}], wait=0)
+    await start(services=["gatherer"])
+    await start(services=["gatherer"])
+    assert [(await system.result(n))["outcome"] for n in range(3)] == ["failed", "round", "round"]
+
+
+async def test_work_that_an_older_version_kept_starting_is_not_parked(start):
+    system = await start(services=ALL_BUT_THE_PROBE)
+    await system.post(BOTH, wait=0)
+    await system.store.redis.xgroup_create(INBOX, "probe", id="0")
+    [[_, [(held, _)]]] = await system.store.redis.xreadgroup("probe", "old", {INBOX: ">"})
+    await system.store.redis.xclaim(INBOX, "probe", "old", 0, [held], idle=60_000, retrycount=50)
+    await start(services=["probe"])
+    assert (await system.result(0))["outcome"] == "round"
+
+
+def test_an_older_version_may_skip_only_events_that_add_no_turn():
+    assert not StoredEvent.of(HelpReported(answers=(0,), dispatch="d", helped=True), 1, 0, 0, 0, "").required
+    assert not any("turn" in event.model_fields for event in SKIPPABLE)

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import AsyncExitStack
 
 from tests.support.servers import eventually, system
 from unstuck.contract.events import ConversationStarted
@@ -40,6 +41,41 @@ async def test_too_many_requests_in_hand_are_refused_and_health_is_not(start, mo
     assert (await system.http.get("/healthz")).status_code == 200
     system.judge.may_answer.set()
     assert (await held)["outcome"] == "round"
+
+
+KEYS = [{"name": "loud", "token": "loud", "rate_limit": 120}, {"name": "quiet", "token": "quiet"}]
+LOUD, QUIET = ({"authorization": f"Bearer {key['token']}"} for key in KEYS)
+
+
+async def test_one_keys_open_requests_leave_room_for_another(start, monkeypatch):
+    monkeypatch.setattr("unstuck_gateway.admission.MAX_REQUESTS", 2)
+    system = await start(keys=KEYS)
+    await system.say("/probe disk-full", headers=LOUD)
+    async with AsyncExitStack() as streams:
+        for _ in range(2):
+            followed = system.http.stream(
+                "GET", "/v1/conversations/c/events", headers=LOUD | {"accept": "text/event-stream"}
+            )
+            await streams.enter_async_context(followed)
+        statuses = [
+            (await system.post("aside", f"c{n}", headers=key)).status_code for n, key in enumerate((LOUD, QUIET))
+        ]
+    assert statuses == [429, 200]
+
+
+async def test_a_busy_key_fills_half_of_the_backlog_and_has_a_rate_limit(start):
+    system = await start(services=["gateway"], keys=KEYS, backlog=220)
+    answers = [await system.post("hello", f"c{n}", wait=0, headers=LOUD) for n in range(121)]
+    assert [it.status_code for it in answers] == [202] * 110 + [429] * 11
+    assert "rate_limit" in answers[-1].text and "rate_limit" not in answers[-2].text
+    assert (await system.post("hello", "other", wait=0, headers=QUIET)).status_code == 202
+
+
+async def test_an_id_that_one_key_erased_is_free_for_another(start):
+    system = await start(keys=KEYS)
+    await system.say("aside", id="1", headers=LOUD)
+    await system.http.delete("/v1/conversations/c", headers=LOUD)
+    assert [(await system.post("aside", id="1", headers=key)).status_code for key in (LOUD, QUIET)] == [410, 200]
 
 
 async def test_a_history_that_was_cut_and_grew_again_is_not_taken_for_the_cached_one(start):

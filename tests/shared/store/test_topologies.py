@@ -2,9 +2,11 @@
 
 from contextlib import contextmanager
 
+import pytest
+
 from tests.support import ROOT
-from tests.support.redis_servers import cluster, free_port, sentinel, wait_until
-from tests.support.servers import UNSTUCK, await_ready, process, unstuck
+from tests.support.redis_servers import RedisServer, cluster, free_port, sentinel, wait_until
+from tests.support.servers import UNSTUCK, await_ready, eventually, process, system, unstuck
 from unstuck import Client
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import read_script
@@ -50,3 +52,25 @@ def test_a_conversation_goes_on_through_a_sentinel_fail_over(tmp_path):
         assert client.send("across", "it's the disk one").recognition.skill == "disk-full"
         assert failures(client, range(15, len(CONVERSATIONS))) == []
         assert unstuck("replay", "across", "--redis", watcher.url).returncode == 0
+
+
+@pytest.mark.parametrize(("replicas", "status"), [(None, 503), (0, 200)])
+async def test_a_master_that_is_cut_off_acknowledges_nothing_unless_told_to(tmp_path, replicas, status):
+    with (
+        RedisServer(tmp_path, "repl-diskless-sync-delay 0") as master,
+        RedisServer(tmp_path, f"replicaof 127.0.0.1 {master.port}") as replica,
+    ):
+        wait_until(lambda: master.client.info("replication").get("slave0", {}).get("state") == "online")
+        async with system(master.url, replicas=replicas) as running:
+            await running.say("/probe disk-full")
+            replica.client.replicaof("NO", "ONE")
+            assert (await running.post("take disk-full", wait=5)).status_code == status
+            ran = await eventually(lambda: running.turns("reply")) if status == 200 else await running.turns("reply")
+            assert bool(ran) == (status == 200)
+            assert "take disk-full" not in str(replica.client.xrange(running.store.partition("c").log("c")))
+
+
+async def test_a_cluster_waits_for_the_replicas_that_it_is_told_to(tmp_path):
+    with cluster(tmp_path) as nodes:
+        async with system(nodes[0].url, services=["gateway"], replicas=1) as running:
+            assert "No replica" in (await running.post("hello", wait=0)).text

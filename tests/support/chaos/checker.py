@@ -27,6 +27,7 @@ def breaches(events: Events, told: Sequence[Told], runs: set[str]) -> Iterator[s
     if numbers != list(range(len(numbers))):
         yield "its turns are not numbered in order"
     yield from _turns(events, told)
+    yield from _failures(events)
     yield from _runs(events)
     yield from _dispatches(events, told, runs)
 
@@ -34,6 +35,7 @@ def breaches(events: Events, told: Sequence[Told], runs: set[str]) -> Iterator[s
 def _turns(events: Events, told: Sequence[Told]) -> Iterator[str]:
     received = [body for kind, body in events if kind == "TurnReceived"]
     results = [(turn, _OUTCOMES[kind], body) for kind, body in events if kind in _OUTCOMES for turn in body["answers"]]
+    desk = {turn: body["text"] for kind, body in events if kind == "DeskAnswered" for turn in body["answers"]}
     for sent in received:
         if (count := sum(turn == sent["turn"] for turn, _, _ in results)) != 1:
             yield f"turn {sent['turn']} was settled {count} times"
@@ -41,9 +43,21 @@ def _turns(events: Events, told: Sequence[Told]) -> Iterator[str]:
         stored = [(body["turn"], body["text"]) for body in received if body["id"] == each.id]
         if stored != [(each.answer["turn"], each.text)]:
             yield f"{each.id} was acknowledged as turn {each.answer['turn']}, and the log has {stored}"
-        logged = [(outcome, body.get("text", "")) for turn, outcome, body in results if turn == each.answer["turn"]]
+        logged = [
+            (outcome, body.get("text") or desk.get(turn, ""))
+            for turn, outcome, body in results
+            if turn == each.answer["turn"]
+        ]
         if "outcome" in each.answer and logged != [(each.answer["outcome"], each.answer["text"])]:
             yield f"the result of {each.id} is not the one that the client was given"
+
+
+def _failures(events: Events) -> Iterator[str]:
+    """Only work that always fails may be given up on."""
+    received = {body["turn"]: body for kind, body in events if kind == "TurnReceived"}
+    for body in (body for kind, body in events if kind == "TurnFailed"):
+        if not any("poison" in json.dumps(received[turn]) for turn in body["answers"]):
+            yield f"turn {body['answers'][-1]} was given up on ({body['cause']}), and nothing was wrong with it"
 
 
 def _runs(events: Events) -> Iterator[str]:

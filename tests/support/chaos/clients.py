@@ -40,13 +40,23 @@ class Clients:
             skill, other = chance.sample(SKILLS, 2)
             more = chance.choices(["", " slowly", " poison"], [96, 3, 1])[0]
             attachments = [{"name": "log", "text": other}] if chance.random() < 0.2 else None
+            if chance.random() < 0.1:  # The desk's answer is an event that the first release cannot read.
+                await self.send(chance, conversation, "greet", "hello", addressed=True)
             await self.send(chance, conversation, "open", f"/probe {skill}", attachments=attachments)
             await self.send(chance, conversation, "more", f"also {other}{more}")
             burst = range(chance.randint(2, 6) if chance.random() < 0.1 else 0)
             await asyncio.gather(*(self.send(chance, conversation, f"burst-{n}", f"also {other}") for n in burst))
+            if chance.random() < 0.01:
+                await asyncio.gather(*(self._attach(chance, f"{conversation}-files", n) for n in range(3)))
             # Two takes at once must still be one recognition.
             takes = range(1 + (chance.random() < 0.2))
             await asyncio.gather(*(self.send(chance, conversation, f"take-{n}", f"take {skill}") for n in takes))
+
+    async def _attach(self, chance: random.Random, conversation: str, number: int) -> None:
+        """Three authors' attachments wait in one lane, and the first can never be read."""
+        await asyncio.sleep(0.05 * number)
+        attachments = [{"name": "log" if number else "poison", "text": "disk-full"}]
+        await self.send(chance, conversation, f"file-{number}", "/probe", author=f"u{number}", attachments=attachments)
 
     async def send(self, chance: random.Random, conversation: str, id_: str, text: str, **fields: object) -> None:
         """Some turns go to both gateways at once, as from a platform that gave up waiting."""

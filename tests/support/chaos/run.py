@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -18,23 +19,28 @@ from tests.support.chaos.checker import breaches, events_in
 from tests.support.chaos.clients import Clients, Told
 from tests.support.chaos.faults import inflict
 from tests.support.chaos.fleet import STREAM_SKILL, Fleet, ran
-from tests.support.redis_servers import RedisServer, free_port
+from tests.support.chaos.stores import Replicated, Single
+from tests.support.redis_servers import free_port
 from unstuck import Dispatch
 from unstuck.runtime.tasks import background
 from unstuck.store.redis import keys
 from unstuck.store.redis.connection import RedisClient
+from unstuck_cli.wiring import SERVICES
 
 
 @dataclass(frozen=True)
 class Plan:
     seed: int = 1
-    turns: int = 10_000
-    faults: int = 100
+    turns: int = 100_000
+    faults: int = 300
     conversations: int = 200
     gap: float = 1.0
-    patience: float = 600
+    patience: float = 1800
     """The most seconds for the load, and a tenth of it for each wait after that."""
     checked: bool = True
+    replicated: bool = False
+    waits_for_replica: bool = True
+    first_release: Path | None = None
 
 
 @dataclass
@@ -57,16 +63,17 @@ async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> Chaos
     await web.TCPSite(runner, "127.0.0.1", port).start()
     deliver = {STREAM_SKILL: {"via": "stream"}, "slow-query": {"via": "webhook", "url": f"http://127.0.0.1:{port}"}}
     session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout(total=6))
-    with RedisServer(folder) as redis:
-        variables = {"UNSTUCK_REDIS": redis.url, "UNSTUCK_DELIVER": json.dumps(deliver), "UNSTUCK_LOG_LEVEL": "warning"}
-        fleet = Fleet(folder, variables, checked=plan.checked)
+    with (Replicated if plan.replicated else Single)(folder) as store:
+        variables = {"UNSTUCK_REDIS": store.url, "UNSTUCK_DELIVER": json.dumps(deliver), "UNSTUCK_LOG_LEVEL": "warning"}
+        variables |= {} if plan.waits_for_replica else {"UNSTUCK_REPLICAS": "0"}
+        fleet = Fleet(folder, variables, checked=plan.checked, first_release=plan.first_release)
         try:
-            async with session, background(_supervise(fleet)):
+            async with session, background(partial(_supervise, fleet)):
                 clients = Clients(session, fleet.ports)
-                outcome = await _storm(plan, fleet, redis, clients)
-                outcome.resumed = await _recovery(fleet, redis.client, clients) if time_recovery else None
-                await _until(lambda: not _check(redis.client, clients.told, folder), plan.patience / 10, every=2)
-                outcome.breaches += _check(redis.client, clients.told, folder)
+                outcome = await _storm(plan, fleet, store, clients)
+                outcome.resumed = await _recovery(fleet, store.master.client, clients) if time_recovery else None
+                await _until(lambda: not _waiting(store.master.client), plan.patience / 10, every=0.5)
+                outcome.breaches += _check(store.master.client, clients.told, folder)
                 return outcome
         finally:
             fleet.stop()
@@ -79,11 +86,11 @@ async def _supervise(fleet: Fleet) -> None:
         await asyncio.sleep(0.5)
 
 
-async def _storm(plan: Plan, fleet: Fleet, redis: RedisServer, clients: Clients) -> ChaosReport:
+async def _storm(plan: Plan, fleet: Fleet, store: Single | Replicated, clients: Clients) -> ChaosReport:
     faults = Counter[str]()
     await clients.send(random.Random(0), "first", "1", "/probe disk-full")
     talking = [asyncio.create_task(clients.converse(f"{plan.seed}.{each}")) for each in range(plan.conversations)]
-    async with background(inflict(fleet, redis, plan.seed, faults, plan.gap)):
+    async with background(partial(inflict, fleet, store, plan.seed, faults, plan.gap)):
         enough = await _until(lambda: clients.turns >= plan.turns and faults.total() >= plan.faults, plan.patience)
     clients.stopping = True
     _, stuck = await asyncio.wait(talking, timeout=plan.patience / 10)
@@ -95,7 +102,7 @@ async def _storm(plan: Plan, fleet: Fleet, redis: RedisServer, clients: Clients)
         f"{count} answers were {code}" for code, count in clients.statuses.items() if code not in (200, 202, 429, 503)
     ]
     return ChaosReport(
-        clients.turns, faults, clients.statuses, redis.client.hlen(keys.partitions(1)[0].dead_letters), found
+        clients.turns, faults, clients.statuses, store.master.client.hlen(keys.partitions(1)[0].dead_letters), found
     )
 
 
@@ -112,6 +119,15 @@ async def _recovery(fleet: Fleet, redis: RedisClient, clients: Clients) -> float
     seconds = time.monotonic() - began
     await sending
     return seconds
+
+
+def _waiting(redis: RedisClient) -> int:
+    """Work in an inbox or a skill's stream, or due to be tried again soon."""
+    (partition,) = keys.partitions(1)
+    pipeline = redis.pipeline()
+    for stream in (*map(partition.inbox, SERVICES), partition.skill(STREAM_SKILL)):
+        pipeline.xlen(stream)
+    return sum(pipeline.zcount(partition.timers("dispatcher"), 0, time.time() + 60).execute())
 
 
 def _check(redis: RedisClient, told: list[Told], folder: Path) -> list[str]:

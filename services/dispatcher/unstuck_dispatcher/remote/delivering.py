@@ -46,7 +46,8 @@ class Remotes:
                 ours = found is None or (found.attempt == attempt and found != event)
                 return Change([event]) if ours else None
 
-            after = (await self.store.commit(log.conversation, decide, move)).state.deliveries.get(move.dispatch)
+            await self.store.replicated(stored := await self.store.commit(log.conversation, decide, move))
+            after = stored.state.deliveries.get(move.dispatch)
             if taken := after is None or after.called != event:
                 raise CallTaken
             called = event

@@ -139,7 +139,7 @@ async def _commit(
             raise Conflict("They are no longer waiting for a person.")
         return change(log, handover, Operator(key=caller.name, name=asked.operator.strip()))
 
-    await caller.backend.store.commit(conversation_of(dispatch), decide)
+    await caller.backend.store.replicated(await caller.backend.store.commit(conversation_of(dispatch), decide))
 
 
 def _check_holder(handover: Handover, operator: Operator) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from unstuck.contract.rules.quoting import own_words
-from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.judge_input import LOOK_BACK, JudgeInput
 from unstuck.contract.values.readings import DraftLine, Drawing
 from unstuck.contract.values.rounds import MAX_LINES, Ground
 from unstuck.contract.values.skills import Catalog, SkillEntry
@@ -22,7 +22,6 @@ from unstuck_probe.drawer.symptoms import SymptomFinder, TurnPassages
 from unstuck_probe.drawer.vector_cache import VectorCache
 
 _KEPT_VERSIONS = 16
-_LOOK_BACK = 200
 _OWN_TURNS, _OTHER_TURNS = 8, 12
 _MAX_GROUNDS = 2
 _SHORTLIST_PASSAGES = 8
@@ -49,7 +48,7 @@ class Drawer:
 
     def __init__(self, wording: Wording, *, cache: Path | None = None, calibration: Calibration = _CALIBRATED) -> None:
         self._wording, self.calibration = wording, calibration
-        self._cache = VectorCache(cache)
+        self.cache = VectorCache(cache)
         self._versions = LRUCache[str, _Version](_KEPT_VERSIONS)
         self._lock = threading.Lock()
 
@@ -83,7 +82,7 @@ class Drawer:
             version = self._versions.setdefault(catalog.version, _Version())
         with version.building:
             if version.prepared is None:
-                index = SkillIndex(catalog, self._cache)
+                index = SkillIndex(catalog, self.cache)
                 texts = line_texts(catalog.candidates.values(), self._wording)
                 finder = SymptomFinder(index)
                 version.prepared = _Prepared(index, finder, texts)
@@ -100,7 +99,7 @@ def turns_to_read(judge_input: JudgeInput) -> Iterator[list[Turn]]:
     ):
         if stop <= judge_input.since and judge_input.only_since:
             return
-        recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - _LOOK_BACK), stop)))
+        recent = (judge_input.turns[number] for number in reversed(range(max(start, stop - LOOK_BACK), stop)))
         usable = [turn for turn in recent if turn.origin.may_ground and turn.turn not in judge_input.about_lines]
         own = [turn for turn in usable if turn.origin is Origin.PERSON][:_OWN_TURNS]
         others = [turn for turn in usable if turn.origin is not Origin.PERSON][:_OTHER_TURNS]

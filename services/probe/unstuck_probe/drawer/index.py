@@ -2,17 +2,20 @@
 
 import math
 import re
+import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck_probe.drawer import english
 from unstuck_probe.drawer.description import Description
-from unstuck_probe.drawer.vector_cache import Packed, VectorCache
+from unstuck_probe.drawer.vector_cache import VectorCache
 from unstuck_probe.encoder import WIDTH, Encoding, Vectors, shared_encoder, unit
 
 _POOL = 16
@@ -57,10 +60,21 @@ class Match:
         return self.scores[self.best]
 
 
+class _SkillTokens(NamedTuple):
+    tokens: Vectors
+    weights: Vectors
+    """Those of each text add up to one."""
+    lengths: list[int]
+
+
+_UNPACKED = LRUCache[object, _SkillTokens](24 * 2**20, lambda it: it.tokens.nbytes)
+"""Unpacking costs more than comparing, so the skills that come up often are kept unpacked."""
+
+
 class SkillIndex:
     def __init__(self, catalog: Catalog, cache: VectorCache) -> None:
         self.skills = catalog.candidates
-        self._names = list(self.skills)
+        self._names, self._identity = list(self.skills), object()
         self._encoder = shared_encoder()
         texts = [texts_of(skill) for skill in self.skills.values()]
         packed = cache.encodings([*english.UNEASE, *english.COURTESY, *(text for own in texts for text in own)])
@@ -96,7 +110,7 @@ class SkillIndex:
         passage = self._encoder.read(text)
         meaning = self._centres @ passage.vector
         pool = np.argpartition(-meaning, min(_POOL, len(meaning)) - 1)[:_POOL]
-        by_token, covering = self._align(passage, [self._texts[row] for row in pool])
+        by_token, covering = self._align(passage, pool)
         weights = self._token_weights[passage.ids]
         support = by_token * (weights / weights.sum())[:, None]
         scores = (
@@ -131,17 +145,23 @@ class SkillIndex:
                 pairs.append((-block[row, column], self._names[start + row], self._names[start + column]))
         return [(one, other) for _, one, other in sorted(pairs)]
 
-    def _align(self, passage: Encoding, skills: Sequence[Sequence[Packed]]) -> tuple[Vectors, Vectors]:
+    def _align(self, passage: Encoding, pool: NDArray[np.intp]) -> tuple[Vectors, Vectors]:
         """Each passage token's best match in each skill, and how much of the skill's closest text the passage has."""
-        texts = [text.tokens for own in skills for text in own]
-        tokens = np.frombuffer(b"".join(text.tobytes() for text in texts), texts[0].dtype)
-        text_starts = np.cumsum([0, *map(len, texts[:-1])])
-        first_texts = np.cumsum([0, *map(len, skills[:-1])])
-        ones = np.unpackbits(tokens["signs"], axis=1).astype(np.float32)
-        cosines = (2 * (passage.tokens @ ones.T) - passage.tokens.sum(axis=1, keepdims=True)) * _SIGN_SCALE
-        weights = self._token_weights[tokens["id"]]
-        shares = np.add.reduceat(cosines.max(axis=0) * weights, text_starts) / np.add.reduceat(weights, text_starts)
-        return np.maximum.reduceat(cosines, text_starts[first_texts], axis=1), np.maximum.reduceat(shares, first_texts)
+        skills = [self._unpacked(row) for row in pool.tolist()]
+        cosines = np.concatenate([own.tokens @ passage.tokens.T for own in skills])
+        lengths = [length for own in skills for length in own.lengths]
+        text_starts = np.cumsum([0, *lengths[:-1]])
+        first_texts = np.cumsum([0, *(len(own.lengths) for own in skills[:-1])])
+        shares = np.add.reduceat(cosines.max(axis=1) * np.concatenate([own.weights for own in skills]), text_starts)
+        return np.maximum.reduceat(cosines, text_starts[first_texts]).T, np.maximum.reduceat(shares, first_texts)
+
+    @cached(_UNPACKED, key=lambda self, row: (self._identity, row), lock=threading.Lock())
+    def _unpacked(self, row: int) -> _SkillTokens:
+        texts = [text.tokens for text in self._texts[row]]
+        signs = np.unpackbits(np.concatenate([text["signs"] for text in texts]), axis=1)
+        weights = [self._token_weights[text["id"]] for text in texts]
+        tokens = (2 * signs.astype(np.float32) - 1) * np.float32(_SIGN_SCALE)
+        return _SkillTokens(tokens, np.concatenate([it / it.sum() for it in weights]), [len(it) for it in texts])
 
     def _spelling(self, text: str, pool: NDArray[np.intp]) -> Vectors:
         grams = english.grams(text)

@@ -3,6 +3,8 @@
 import hashlib
 import logging
 import sqlite3
+import threading
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -14,12 +16,15 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from unstuck.errors import Unavailable
 from unstuck_probe.encoder import WIDTH, Encoding, TextEncoder, Vectors, shared_encoder
 
 _TOKEN = np.dtype([("id", "<u2"), ("signs", "u1", WIDTH // 8)])
 _BATCH = 256
+_PROGRESS_SECONDS = 3
 
 logger = logging.getLogger(__name__)
+progress = logging.getLogger("unstuck_probe.progress")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +50,19 @@ class Packed:
 
 class VectorCache:
     def __init__(self, folder: Path | None = None, encoder: Callable[[], TextEncoder] = shared_encoder) -> None:
-        self._encoder = encoder
+        self._encoder, self.stopping = encoder, threading.Event()
         self._path = (folder or user_cache_path("unstuck")) / "skill-vectors-1.sqlite"
 
     def encodings(self, texts: Iterable[str]) -> dict[str, Packed]:
         """Each batch is saved as it is done, so that an interrupted build resumes and other processes share it."""
         distinct, found = list(dict.fromkeys(texts)), dict[str, Packed]()
+        told = time.monotonic()
         for start in range(0, len(distinct), _BATCH):
+            if start and self.stopping.is_set():
+                raise Unavailable("The catalog's index was not finished, since the probe is stopping.")
+            if time.monotonic() - told > _PROGRESS_SECONDS:
+                told = time.monotonic()
+                progress.info("Indexing the catalog: %d of %d texts. This happens once.", start, len(distinct))
             batch = distinct[start : start + _BATCH]
             found |= self._load(batch)
             if fresh := {text: Packed.of(self._encoder().read(text)) for text in batch if text not in found}:

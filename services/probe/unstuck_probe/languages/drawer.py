@@ -1,7 +1,6 @@
 """Draws lines for a person who writes in another language, by the meaning of their sentences alone."""
 
 import threading
-from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache, cachedmethod
@@ -26,8 +25,9 @@ _MAX_SENTENCES = 6
 
 
 class MultilingualDrawer:
-    def __init__(self, wording: Wording, *, cache: Path | None = None) -> None:
-        self._wording, self._cache = wording, VectorCache(cache, multilingual_encoder)
+    def __init__(self, wording: Wording, stopping: threading.Event) -> None:
+        self._wording, self._cache = wording, VectorCache(None, multilingual_encoder)
+        self._cache.stopping = stopping
         self._kept, self._lock = LRUCache[str, Vectors](16), threading.Lock()
 
     @cachedmethod(lambda self: self._kept, key=lambda _, catalog: catalog.version, lock=lambda self: self._lock)

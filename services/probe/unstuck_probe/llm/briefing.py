@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.judge_input import LOOK_BACK, JudgeInput
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.skills import SkillEntry
 from unstuck.contract.values.turns import Kind, Origin, Turn
@@ -13,7 +13,6 @@ LATEST = 4000
 EARLIER_TURNS = 8
 EARLIER = 4000
 _EACH_EARLIER = 3600
-_LOOK_BACK = 200
 _FIELD = 300
 
 
@@ -115,5 +114,5 @@ def _earlier(judge_input: JudgeInput, lines: Sequence[Line]) -> dict[int, str]:
 def _before_latest(judge_input: JudgeInput) -> list[Turn]:
     """Newest first. Evidence that the latest turns brought is among them."""
     latest = {turn.turn for turn in judge_input.latest}
-    recent = reversed(judge_input.turns[judge_input.since if judge_input.only_since else 0 :][-_LOOK_BACK:])
+    recent = reversed(judge_input.turns[judge_input.since if judge_input.only_since else 0 :][-LOOK_BACK:])
     return [turn for turn in recent if turn.origin.may_ground and turn.turn not in latest]

@@ -1,6 +1,5 @@
 """A language model as the judge, with the local judge to shortlist for it, check its takes and stand in."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
@@ -58,8 +57,8 @@ class ModelJudge:
         if reading.answer and not briefing.sees_latest_whole(judge_input):
             return reading.model_copy(update={"unsettled": True}), judgment
         if isinstance(reading.answer, Shown) and self._model.settings.second_opinion:
-            return await asyncio.to_thread(self._seconded, reading, reading.answer, judge_input), judgment
-        return await asyncio.to_thread(self._guarded, reading, judge_input), judgment
+            return await self._local.threads.run(self._seconded, reading, reading.answer, judge_input), judgment
+        return await self._local.threads.run(self._guarded, reading, judge_input), judgment
 
     def _guarded(self, reading: TurnReading, judge_input: JudgeInput) -> TurnReading:
         """A yes to the desk's offer and a request for a person run a skill too, so the local reader checks them."""
@@ -99,7 +98,7 @@ class ModelJudge:
     async def _draw(self, judge_input: JudgeInput, usage: Usage) -> tuple[Drawing, Judgment]:
         skills = list(judge_input.catalog.candidates.values())
         if len(skills) > briefing.SHORTLIST:
-            skills = await asyncio.to_thread(self._local.drawer.shortlist, judge_input, briefing.SHORTLIST)
+            skills = await self._local.threads.run(self._local.drawer.shortlist, judge_input, briefing.SHORTLIST)
         data = briefing.for_drawing(judge_input, skills)
         return await self._model.ask(
             prompt(__package__, "draw"), data, DrawingReply, lambda it: it.drawing(judge_input), usage

@@ -8,6 +8,9 @@ from unstuck.contract.values.rounds import Ground, Round
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.turns import Turn, Value
 
+LOOK_BACK = 200
+"""The most turns that a judge looks back over."""
+
 
 class RoundStanding(StrEnum):
     """Where the latest round stands with the person."""

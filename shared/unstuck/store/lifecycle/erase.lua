@@ -2,13 +2,14 @@
 -- Erases a conversation, if it is still as the caller read it.
 -- KEYS: head, log, tombstone, feed, attachments, dead letters, audit rows and head, then its indexes, then streams
 --       that may hold its words.
--- ARGV: conversation, the id of its last entry, the number of indexes, then the digests of its turns' ids.
+-- ARGV: conversation, the id of its last entry, the number of indexes, and a JSON list of the digests of its turns'
+--       ids. They are one argument, since a hosted service may allow only a few thousand.
 local conversation, indexes = ARGV[1], tonumber(ARGV[3])
 local last = redis.call('XREVRANGE', KEYS[2], '+', '-', 'COUNT', 1)[1]
 if not last or last[1] ~= ARGV[2] then return 0 end
 
 redis.call('DEL', KEYS[1], KEYS[2], KEYS[5], KEYS[7], KEYS[8])
-for at = 4, #ARGV do redis.call('SADD', KEYS[3], ARGV[at]) end
+for _, digest in ipairs(cjson.decode(ARGV[4])) do redis.call('SADD', KEYS[3], digest) end
 for _, id in ipairs(redis.call('HKEYS', KEYS[6])) do
   if string.sub(id, 1, #conversation + 1) == conversation .. '/' then redis.call('HDEL', KEYS[6], id) end
 end

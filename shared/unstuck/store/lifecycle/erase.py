@@ -1,6 +1,7 @@
 """Erasing a conversation, or one person's words. A tombstone of digests keeps a retry from bringing them back."""
 
 import asyncio
+import json
 import secrets
 from collections.abc import Callable
 from importlib.resources import files
@@ -111,7 +112,12 @@ async def _erase_log(store: Store, conversation: str, idle_since: int | None = N
         names += [partition.feed, partition.attachments(conversation), partition.dead_letters]
         names += [partition.audit(conversation), partition.audit_head(conversation), *indexes]
         names += _streams_with_words(partition, state)
-        arguments = [conversation, log.last, len(indexes), *map(keys.digest, state.ids)]
+        arguments = [
+            conversation,
+            log.last,
+            len(indexes),
+            json.dumps([keys.message_digest(owner, it) for it in state.ids]),
+        ]
         if await store.redis.eval(_ERASE, len(names), *names, *arguments):
             await _request_scrub(store)
             await store.load(conversation)  # This drops it from this process's cache.

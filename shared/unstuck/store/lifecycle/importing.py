@@ -15,6 +15,7 @@ from unstuck.store.log.entries import events_of
 from unstuck.store.log.intake import index_writes
 from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.store.redis import keys
+from unstuck.store.redis.connection import MAX_ARGUMENTS
 from unstuck.text.wording import Wording
 
 Imported = Literal["imported", "present", "erased", "different"]
@@ -30,9 +31,11 @@ async def import_catalog(store: Store, saved: SavedCatalog) -> None:
 
 async def import_link(store: Store, link: SavedLink) -> None:
     key = getattr(store.partition(link.id), link.kind)(link.id)
-    await (
-        store.redis.set(key, link.members[0], nx=True) if link.kind == "alias" else store.redis.sadd(key, *link.members)
-    )
+    if link.kind == "alias":
+        await store.redis.set(key, link.members[0], nx=True)
+        return
+    for start in range(0, len(link.members), MAX_ARGUMENTS):
+        await store.redis.sadd(key, *link.members[start : start + MAX_ARGUMENTS])
 
 
 async def import_conversation(store: Store, saved: SavedConversation, wording: Wording) -> Imported:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import Field
 from pydantic_core import from_json
 
-from unstuck.contract.events import EVENTS, Event
+from unstuck.contract.events import EVENTS, SKIPPABLE, Event
 from unstuck.contract.values.turns import Value
 from unstuck.errors import UnstuckError
 from unstuck.store.redis.keys import FORMAT
@@ -39,7 +39,7 @@ class StoredEvent(Value):
             at=at,
             body=event.model_dump_json(exclude_none=True),
             traceparent=traceparent,
-            required=True,
+            required=not isinstance(event, SKIPPABLE),
         )
 
     @classmethod
@@ -68,7 +68,7 @@ class StoredEvent(Value):
             raise UnstuckError(
                 f"This conversation holds an event from a newer version of Unstuck ({self.type}, format "
                 f"{self.version}). Upgrade Unstuck to read it.",
-                500,
+                503,
             )
         return None
 

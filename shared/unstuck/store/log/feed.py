@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 
 from cachetools import LRUCache
 from redis.exceptions import RedisError
@@ -59,7 +60,12 @@ class Feed:
     async def running(self) -> AsyncIterator[None]:
         feeds = [partition.feed for partition in self._store.partitions]
         latest = [await self._store.redis.xrevrange(feed, count=1) for feed in feeds]
-        async with background(*map(self._follow, feeds, (rows[0][0] if rows else "0" for rows in latest))):
+        async with background(
+            *(
+                partial(self._follow, feed, rows[0][0] if rows else "0")
+                for feed, rows in zip(feeds, latest, strict=True)
+            )
+        ):
             yield
 
     def close(self) -> None:

@@ -119,13 +119,14 @@ def _waits_for_a_person(event: Event) -> bool:
     return delivered or (isinstance(event, SkillReplied) and bool(event.from_person) and event.more)
 
 
-async def without_erased(store: Store, conversation: str, arrivals: Sequence[Arrival]) -> list[Arrival]:
+async def without_erased(
+    store: Store, conversation: str, owner: str | None, arrivals: Sequence[Arrival]
+) -> list[Arrival]:
     """Without the history that was erased here. A platform still has it, and would bring it back."""
     if not any(each.settled for each in arrivals):
         return list(arrivals)
-    tombstone = store.partition(conversation).tombstone(conversation)
-    erased = await store.redis.smismember(tombstone, [keys.digest(each.id) for each in arrivals])
-    return [each for each, gone in zip(arrivals, erased, strict=True) if not (gone and each.settled)]
+    erased = await store.redis.smembers(store.partition(conversation).tombstone(conversation))
+    return [each for each in arrivals if not (each.settled and erased & keys.message_digests(owner, each.id))]
 
 
 def reply_events(

@@ -1,10 +1,12 @@
 """Reading and appending to conversations' logs. Correctness rests on the append's check alone."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from importlib.resources import files
@@ -25,6 +27,7 @@ from unstuck.store.log.entries import StoredEvent, events_of, new_mark
 from unstuck.store.redis import keys
 from unstuck.store.redis.batching import Batched
 from unstuck.store.redis.connection import RedisClient, connect
+from unstuck.store.redis.replicas import Replicas
 from unstuck.telemetry.metrics import REFUSED
 from unstuck.telemetry.reporting import report
 from unstuck.telemetry.traces import traceparent
@@ -37,6 +40,9 @@ local head = redis.call('GET', KEYS[1]) or ''
 local follows = head == ARGV[1] and (ARGV[4] == '' or #redis.call('XRANGE', KEYS[2], ARGV[4], ARGV[4]) == 1)
 return {head, redis.call('XRANGE', KEYS[2], follows and ARGV[2] or '-', '+', 'COUNT', ARGV[3]), follows and 1 or 0}
 """
+
+backlog_share = ContextVar[float]("backlog_share", default=1)
+"""How much of the backlog the current request may fill."""
 
 Write = tuple[str, str, Sequence[str | int | float]]
 """A command, its key in the conversation's partition, and its arguments."""
@@ -87,13 +93,21 @@ class Change:
 
 class Store:
     def __init__(
-        self, redis: RedisClient, partitions: int, *, url: str = "", backlog: int = BACKLOG, embedded: bool = False
+        self,
+        redis: RedisClient,
+        partitions: int,
+        *,
+        url: str = "",
+        backlog: int = BACKLOG,
+        embedded: bool = False,
+        replicas: int | None = None,
     ) -> None:
         self.redis, self.url, self.embedded = redis, url, embedded
         self.partitions = keys.partitions(partitions)
         self._backlog = -(-backlog // partitions)
         self._append, self._read = redis.register_script(_APPEND), redis.register_script(_READ)
         self._appending = {each.tag: Batched(partial(self._append_all, each)) for each in self.partitions}
+        self._replicas = {each.tag: Replicas(redis, each, 0 if embedded else replicas) for each in self.partitions}
         self._cache: LRUCache[str, Log] = LRUCache(_CACHED_BYTES, _cache_weight)
         self._sent: dict[str, Log] = {}
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -101,11 +115,17 @@ class Store:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, url: str, partitions: int | None = None, *, backlog: int = BACKLOG, embedded: bool = False
+        cls,
+        url: str,
+        partitions: int | None = None,
+        *,
+        backlog: int = BACKLOG,
+        embedded: bool = False,
+        replicas: int | None = None,
     ) -> AsyncIterator[Self]:
         redis, url, count = await connect(url, partitions)
         try:
-            yield cls(redis, count, url=url, backlog=backlog, embedded=embedded)
+            yield cls(redis, count, url=url, backlog=backlog, embedded=embedded, replicas=replicas)
         finally:
             await redis.aclose()
 
@@ -168,6 +188,11 @@ class Store:
                     return self._remember(grown)
                 log, fresh = await self.load(conversation), True
 
+    async def replicated(self, log: Log) -> None:
+        """Call it before anyone outside is told of what the log holds. It raises where a fail-over could lose that."""
+        partition = self.partition(log.conversation)
+        await self._replicas[partition.tag].hold(partition.log(log.conversation), log.last)
+
     async def rewrite(self, log: Log, entries: Sequence[StoredEvent], change: Change) -> bool:
         """Replace all of `log` with the entries and then the change, unless it has moved on. For erasing and import."""
         mark = new_mark()
@@ -205,9 +230,10 @@ class Store:
         due = [move for move in grown.due if move not in log.due and (move.service, move.lane) != own]
         ids = [event.id for event in change.events if isinstance(event, TurnReceived)]
         writes = [*self._adding(grown, entries, due), *change.writes]
+        backlog = math.ceil(self._backlog * backlog_share.get()) if change.new_work else 0
         self._sent[log.conversation] = grown
         try:
-            if not await self._write(grown, log.last, writes, ids, self._backlog if change.new_work else 0):
+            if not await self._write(grown, log.last, writes, ids, backlog):
                 return None
         finally:
             del self._sent[log.conversation]
@@ -223,6 +249,7 @@ class Store:
     async def _write(self, log: Log, after: str, writes: Iterable[Write], ids: Iterable[str], backlog: int = 0) -> bool:
         """Whether the log still ended in the entry `after`, and so was written to."""
         conversation, partition = log.conversation, self.partition(log.conversation)
+        owner = log.state.started.owner if log.state.started else None
         own = {
             "head": partition.head(conversation),
             "log": partition.log(conversation),
@@ -236,7 +263,7 @@ class Store:
                 "incarnation": log.incarnation,
                 "after": after,
                 "last": log.last,
-                "ids": list(map(keys.digest, ids)),
+                "ids": [each for it in ids for each in keys.message_digests(owner, it)],
                 "backlog": backlog,
                 "writes": commands,
             }

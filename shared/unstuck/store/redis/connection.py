@@ -14,8 +14,10 @@ from unstuck.errors import Unavailable, UnstuckError
 from unstuck.store.redis import keys
 
 SOCKET_SECONDS = 5
-BLOCK_MS = 2000
+BLOCK_MS = 4000
 """How long a blocking read waits: well under the socket's time-out."""
+MAX_ARGUMENTS = 1000
+"""For one command. ElastiCache Serverless allows 3,999."""
 CLUSTER_PARTITIONS = 12
 """It divides evenly among 2, 3, 4, 6 or 12 nodes."""
 
@@ -72,6 +74,7 @@ async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient,
     client, where = _client(url), without_password(url)
     try:
         client, url = await _for_its_mode(client, url)
+        await _check_version(client, where)
         count = partitions or (CLUSTER_PARTITIONS if isinstance(client, RedisCluster) else 1)
         version, function, count = await client.eval(_CREATE, 1, keys.STORE, keys.FORMAT, keys.HASH, count)
         if int(version) > keys.FORMAT or function != keys.HASH:
@@ -96,6 +99,16 @@ async def connect(url: str, partitions: int | None = None) -> tuple[RedisClient,
     if not isinstance(client, RedisCluster):
         client.connection_pool.max_connections += 3 * int(count)  # A few readers of the feed block on each partition.
     return client, url, int(count)
+
+
+async def _check_version(client: RedisClient, where: str) -> None:
+    """A script with flags needs 7.0. Trying one works where a hosted service withholds INFO, too."""
+    try:
+        await client.eval("#!lua flags=allow-oom\nreturn 1", 1, keys.STORE)
+    except ResponseError as error:
+        if "compiling" not in str(error):
+            raise
+        raise UnstuckError(f"Redis at {where} is older than 7.0. Upgrade it to 7.0 or later, or use Valkey.") from None
 
 
 def without_password(url: str) -> str:

@@ -31,6 +31,16 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+def message_digest(owner: str | None, message_id: str) -> str:
+    """For a tombstone. It holds for the key that erased the message, so another key is free to use the same ids."""
+    return digest(message_id if owner is None else f"{owner}\0{message_id}")
+
+
+def message_digests(owner: str | None, message_id: str) -> set[str]:
+    """A tombstone of the first release names no key, and so holds for all."""
+    return {message_digest(owner, message_id), digest(message_id)}
+
+
 @dataclass(frozen=True, slots=True)
 class Partition:
     """All that one append touches carries this hash tag, and so shares a Redis Cluster slot."""
@@ -89,6 +99,10 @@ class Partition:
     @property
     def handovers(self) -> str:
         return self._key("handovers")
+
+    @property
+    def replicated(self) -> str:
+        return self._key("replicated")
 
     @property
     def feed(self) -> str:

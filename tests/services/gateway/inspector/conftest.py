@@ -57,7 +57,7 @@ async def messages_arriving(system):
             await system.say("/probe slow-query", f"busy-{number}")
             await asyncio.sleep(0.3)
 
-    async with background(arrive()):
+    async with background(arrive):
         yield
 
 

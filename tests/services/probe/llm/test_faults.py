@@ -2,13 +2,16 @@
 
 import asyncio
 import json
+import subprocess
+import sys
 import time
 
 import pytest
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from tests.support.model_server import dripping, error, line
 from tests.support.redis_servers import free_port
+from tests.support.web import web_server
 from unstuck.errors import UnstuckError
 from unstuck.llm.call import Model
 from unstuck.settings import ModelSettings
@@ -115,7 +118,7 @@ async def test_calls_in_flight_are_limited(on_model, server):
 
 async def test_a_provider_without_schemas_is_asked_plainly_from_then_on(on_model, server):
     system = await on_model()
-    server.replies = [lambda body: error(400, "unknown field") if body.get("response_format") else GOOD]
+    server.replies = [lambda body: error(400, "unknown field response_format") if body.get("response_format") else GOOD]
     await system.say(OPENING)
     await system.say(OPENING)
     forms = [(request.get("response_format") or {}).get("type") for request in server.requests]
@@ -137,3 +140,59 @@ async def test_an_unreachable_server_is_named(on_model):
 def test_a_name_with_no_provider_is_refused_at_the_start():
     with pytest.raises(UnstuckError, match="no provider for the model qwen-unheard-of"):
         Model(ModelSettings(name="qwen-unheard-of"))
+
+
+@pytest.mark.parametrize(("message", "calls"), [("Unsupported value: temperature", 1), ("something odd", 2)])
+async def test_an_unrelated_refusal_leaves_the_strict_schema_on(on_model, server, message, calls):
+    system, server.replies = await on_model(), [error(400, message), GOOD]
+    await system.say(OPENING)
+    assert len(server.requests) == calls
+    await system.say(OPENING)
+    assert server.requests[-1]["response_format"]["type"] == "json_schema"
+
+
+async def test_a_reply_that_was_cut_off_is_named_so(on_model, server):
+    system, server.finish_reason = await on_model(), "length"
+    await system.say(OPENING)
+    assert "cut off" in (await judgments(system))[0]["cause"] and len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [
+        ({}, {}),
+        ({"name": "openai/o3"}, {"reasoning_effort": "low"}),
+        ({"name": "openai/o3", "options": {"reasoning_effort": ""}}, {}),
+        ({"options": {"temperature": 0.6}}, {"temperature": 0.6}),
+    ],
+)
+async def test_sampling_is_the_providers_unless_the_operator_sets_it(on_model, server, settings, sent):
+    system, server.replies = await on_model(**settings), [GOOD]
+    await system.say(OPENING)
+    asked = server.requests[0]
+    assert {name: asked[name] for name in asked.keys() - {"model", "messages", "response_format", "stream"}} == sent
+
+
+async def test_ollama_is_asked_only_to_chat_and_not_to_think(on_model):
+    message = {"role": "assistant", "content": json.dumps(GOOD)}
+    async with web_server(lambda _: JSONResponse({"message": message, "done": True, "done_reason": "stop"})) as ollama:
+        system = await on_model(name="ollama_chat/qwen3:tiny", api_base=ollama.url)
+        await system.say(OPENING)
+    assert (await judgments(system))[0]["judge"] == "ollama_chat/qwen3:tiny"
+    assert [(it.url.path, (await it.json())["think"]) for it in ollama.requests] == [("/api/chat", False)]
+
+
+def test_a_call_to_anthropic_reaches_for_no_other_host():
+    program = """
+import asyncio, sys
+sys.addaudithook(lambda event, given: event == "socket.getaddrinfo" and print(given[0]))
+from unstuck.llm.call import Model
+from unstuck.llm.prompts import Prompt
+from unstuck.settings import ModelSettings
+model = Model(ModelSettings(name="anthropic/claude-sonnet-4-5", api_base=sys.argv[1], api_key="k", timeout=0.8))
+asyncio.run(model.write(Prompt("Hello.", "1"), {}))
+"""
+    ran = subprocess.run(
+        [sys.executable, "-c", program, f"http://127.0.0.1:{free_port()}"], capture_output=True, text=True
+    )
+    assert "ModelFailed" in ran.stderr and set(ran.stdout.split()) <= {"127.0.0.1"}

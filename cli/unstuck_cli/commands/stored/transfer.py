@@ -19,6 +19,7 @@ from unstuck.store.lifecycle.export_format import ExportLine, SavedCatalog, Save
 from unstuck.store.lifecycle.exporting import export as exported
 from unstuck.store.lifecycle.importing import import_catalog, import_conversation, import_link
 from unstuck.text.files import replacing
+from unstuck.text.markdown import escape_controls
 from unstuck.text.wording import Wording
 from unstuck_cli.checking.files import lines_of
 from unstuck_cli.commands.options import Config, DataOption, Json, Redis, print_json
@@ -99,7 +100,7 @@ def forget(
 async def _export(settings: Settings, only: list[str], to: IO[bytes]) -> None:
     async with open_store(settings) as store:
         async for line in exported(store, only):
-            to.write(line.model_dump_json().encode() + b"\n")
+            to.write(escape_controls(line.model_dump_json()).encode() + b"\n")
     to.flush()
 
 

@@ -1,0 +1,128 @@
+"""What `unstuck doctor` looks at. It runs no skill: an address is only connected to, and sent nothing."""
+
+import asyncio
+import os
+import re
+from collections.abc import AsyncIterator, Callable
+from typing import Literal, NamedTuple
+
+import httpx
+from pydantic import BaseModel
+
+from unstuck.errors import UnstuckError
+from unstuck.llm.call import Model
+from unstuck.llm.faults import ModelFailed
+from unstuck.llm.prompts import Prompt
+from unstuck.settings import Settings
+from unstuck.store.redis.durability import durability_warning
+from unstuck_catalog.sources import load
+from unstuck_cli.checking.catalog import problems_of
+from unstuck_cli.wiring import make_judge, open_store, skill_files, with_servers
+
+Status = Literal["ok", "warning", "fault"]
+Findings = AsyncIterator[tuple[Status, str]]
+
+_CONNECT_SECONDS = 5
+_TEST = Prompt('Reply with this JSON object and nothing else: {"ok": true}', "doctor")
+
+
+class CheckResult(NamedTuple):
+    check: str
+    status: Status
+    detail: str
+
+
+class ModelAnswer(BaseModel):
+    ok: bool
+
+
+async def checkup(settings: Settings) -> AsyncIterator[CheckResult]:
+    checks: dict[str, Callable[[Settings], Findings]] = {
+        "redis": _redis,
+        "local judge": _local_judge,
+        "catalog": _catalog,
+        "model": _model,
+        "slack": _slack,
+        "deliveries": _addresses,
+    }
+    for name, check in checks.items():
+        try:
+            async for status, detail in check(settings):
+                yield CheckResult(name, status, detail)
+        except UnstuckError as error:
+            yield CheckResult(name, "fault", str(error))
+
+
+async def _redis(settings: Settings) -> Findings:
+    async with open_store(settings) as store:
+        warning = await durability_warning(store.redis) if settings.redis else None
+    yield ("warning", warning) if warning else ("ok", "It answers, and keeps what it acknowledges.")
+
+
+async def _local_judge(settings: Settings) -> Findings:
+    await asyncio.to_thread(make_judge, settings.model_copy(update={"model": None}))
+    yield "ok", "Its models and the wording load."
+
+
+async def _catalog(settings: Settings) -> Findings:
+    loaded = await asyncio.to_thread(lambda: with_servers(load(skill_files(settings)), settings))
+    problems = await asyncio.to_thread(lambda: list(problems_of(loaded, settings)))
+    for problem in problems:
+        yield "warning" if problem.warning else "fault", str(problem)
+    if all(problem.warning for problem in problems):
+        yield "ok", f"Skills: {len(loaded.skills)}."
+
+
+async def _model(settings: Settings) -> Findings:
+    if not settings.model:
+        return
+    try:
+        _, judgment = await Model(settings.model).ask(_TEST, {}, ModelAnswer, lambda answer: answer)
+    except ModelFailed as failure:
+        reason = f" The provider said: {masked(failure.reason, settings)[:800]}" if failure.reason else ""
+        yield "fault", f"{str(failure).removesuffix('. `unstuck doctor` shows its reason')}.{reason}"
+    else:
+        yield "ok", f"{settings.model.name} answered in {judgment.seconds:.1f} s."
+
+
+async def _slack(settings: Settings) -> Findings:
+    if not settings.slack:
+        return
+    from unstuck_slack.checkup import faults
+
+    for fault in (found := await faults(settings.slack)):
+        yield "fault", fault
+    if not found:
+        yield "ok", "Its tokens work, and it has the scopes that it needs."
+
+
+async def _addresses(settings: Settings) -> Findings:
+    called = {name: settings.delivery(name) for name in settings.deliver if name not in settings.servers}
+    targets = {f"[deliver.{name}]": it.url for name, it in called.items() if it.via in ("webhook", "mcp", "a2a")}
+    targets |= {f"{name}'s notify": it.url for name, it in settings.notified.items()}
+    for where, address in targets.items():
+        if not address or "{skill}" in address.split("/")[2]:
+            yield "warning", f"{where}: its url names no single host, so it was not tried."
+            continue
+        url = httpx.URL(address)
+        port = url.port or (443 if url.scheme == "https" else 80)
+        try:
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                (await asyncio.open_connection(url.host, port, ssl=url.scheme == "https"))[1].close()
+        except OSError as error:
+            cause = error.strerror or type(error).__name__
+            yield "fault", f"{where}: {url.host} port {port} cannot be reached ({cause}). Start it, or correct the url."
+        else:
+            yield "ok", f"{where}: {url.host} port {port} takes connections."
+
+
+def masked(text: str, settings: Settings) -> str:
+    """Without the model's key, any secret of the environment, or anything that looks like a key."""
+    secrets = [value for name, value in os.environ.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name.upper())]
+    if settings.model:
+        secrets += [settings.model.api_key.get_secret_value()] if settings.model.api_key else []
+        secrets += re.findall(r"""["']([^"'\s]{16,})["']""", repr(list(settings.model.options.values())))
+    for secret in sorted((it for it in secrets if len(it) >= 4), key=len, reverse=True):
+        text = text.replace(secret, "***")
+    looks_secret = r"\bsk-[\w*.-]+|(?<=Bearer )\S+|(?<=key=)[^&\s]+|(?<=//)[^/@\s]+(?=@)|\b(?=[\w-]*\d)[\w-]{32,}"
+    return " ".join(re.sub(looks_secret, "***", text).split())

@@ -1,0 +1,47 @@
+"""Putting the embedded server's troubles into our own log, where an operator looks."""
+
+import logging
+import re
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from unstuck.store.redis.embedded_address import embedded_folder
+from unstuck_cli.embedded.keeper import EXITED
+
+logger = logging.getLogger(__name__)
+
+LOOK_SECONDS = 1.0
+_NEARLY_FULL = 256 * 1024
+_TROUBLE = re.compile(rf"(?i){EXITED}|short read|truncat|bad file|error writing|short write|no space|received SIG")
+
+
+@contextmanager
+def watched(data: Path, *, from_the_start: bool) -> Iterator[None]:
+    done = threading.Event()
+    thread = threading.Thread(target=_watch, args=(embedded_folder(data), from_the_start, done), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def _watch(folder: Path, from_the_start: bool, done: threading.Event) -> None:
+    """A full disk leaves the server no room to say so, so the free space is looked at as well."""
+    was_full = False
+    with suppress(OSError), (folder / "server.log").open(errors="replace") as log:
+        log.seek(0, 0 if from_the_start else 2)
+        while True:
+            for line in dict.fromkeys(re.sub(r"^\d+:\S+ .*? [#*] ", "", it).strip() for it in log.readlines()):
+                if _TROUBLE.search(line):
+                    logger.warning("The embedded Redis says: %s", line)
+            if (full := shutil.disk_usage(folder).free < _NEARLY_FULL) != was_full:
+                state = "is full. Turns are refused until there is space" if full else "has space again"
+                logger.warning("The disk that holds %s %s.", folder, state)
+            was_full = full
+            if done.wait(LOOK_SECONDS):
+                return

@@ -1,0 +1,61 @@
+"""Redis as hosted services have it: older, with commands withheld, with limits, and billed by the command."""
+
+import asyncio
+
+import pytest
+from redis.asyncio import Redis
+from redis.exceptions import ResponseError
+
+from tests.support.redis_servers import RedisServer
+from tests.support.servers import system
+from unstuck.contract.events import ConversationStarted
+from unstuck.errors import UnstuckError
+from unstuck.sdk.requests import NewTurn
+from unstuck.store.lifecycle.erase import erase
+from unstuck.store.log.intake import Arrival, change_for_arrivals
+from unstuck.store.log.store import Store
+
+
+async def test_a_server_before_7_is_refused_at_the_start(redis, monkeypatch):
+    async def as_6_2(self, script, *arguments):
+        if script.startswith("#!"):
+            raise ResponseError("Error compiling script (new function): user_script:1: unexpected symbol near '#'")
+
+    monkeypatch.setattr(Redis, "eval", as_6_2)
+    with pytest.raises(UnstuckError, match=r"older than 7\.0"):
+        async with Store.open(redis):
+            pass
+
+
+@pytest.mark.parametrize(
+    ("setting", "warning"),
+    [("appendfsync everysec", "has appendfsync everysec"), ('rename-command CONFIG ""', "does not show"), ("", None)],
+)
+async def test_it_warns_once_of_a_server_that_may_not_keep_turns(tmp_path, caplog, setting, warning):
+    with RedisServer(tmp_path, setting) as redis:
+        async with system(redis.url) as running:
+            await running.say("/probe disk-full")
+    assert [warning in it for it in caplog.messages if "acknowledged" in it] == ([True] if warning else [])
+
+
+async def test_erasing_a_long_conversation_sends_no_long_command(redis, monkeypatch):
+    sizes, send = [], Redis.execute_command
+    arrivals = [Arrival(str(number), NewTurn(text="x", origin="external")) for number in range(4100)]
+    async with Store.open(redis) as store:
+        await store.commit("c", lambda log: change_for_arrivals(store, log, arrivals, ConversationStarted()))
+        monkeypatch.setattr(
+            Redis, "execute_command", lambda self, *it, **more: sizes.append(len(it)) or send(self, *it, **more)
+        )
+        assert await erase(store, "c")
+        assert await store.redis.scard(store.partition("c").tombstone("c")) == 4100
+    assert max(sizes) < 100
+
+
+async def test_an_idle_server_sends_few_commands(tmp_path):
+    seconds = 8
+    with RedisServer(tmp_path) as redis:
+        async with system(redis.url, partitions=12):
+            await asyncio.sleep(0.5)
+            before = redis.client.info("stats")["total_commands_processed"]
+            await asyncio.sleep(seconds)
+            assert redis.client.info("stats")["total_commands_processed"] - before < 28 * seconds
