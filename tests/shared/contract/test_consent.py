@@ -106,14 +106,16 @@ def test_a_no_about_a_line_that_was_only_leant_to_leaves_the_others():
 
 @pytest.mark.parametrize("take", [lambda it: it.take("disk", "yes"), lambda it: it.say("/disk", named="disk")])
 def test_a_withdrawn_skill_is_not_dispatched_and_the_person_is_told(take):
-    story = opened("disk", withdrawn=("disk",), confirm=("disk",))
+    story = opened("disk", confirm=("disk",))
+    story.rules["withdrawn"] = ("disk",)
     closed = take(story)
     assert (closed.recognition.run, closed.dispatch, story.state.turns[-1].kind) == (None, None, "notice")
     assert closed.text.endswith("`disk` has been withdrawn since it was shown to you, so it did not run.")
 
 
 def test_a_withdrawn_skill_cannot_be_invoked_through_a_round_that_was_left():
-    story = opened("disk", withdrawn=("disk",))
+    story = opened("disk")
+    story.rules["withdrawn"] = ("disk",)
     story.say("stop", stops=True)
     assert story.say("/disk", named="disk").dispatch is None
 

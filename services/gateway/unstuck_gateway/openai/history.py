@@ -55,7 +55,9 @@ async def take_in(
             await _retry_if_failed(store, place, sender.author)
             return place
         instructions = [said for said in history if said.origin is Origin.INJECTED]
-        arrivals = await without_erased(store, place.log.conversation, start.owner, _arrivals(place, sender, instructions, new))
+        arrivals = await without_erased(
+            store, place.log.conversation, start.owner, _arrivals(place, sender, instructions, new)
+        )
         last = next(each.id for each in reversed(arrivals) if each.turn.origin is Origin.PERSON)
 
         def decide(now: Log, place: HistoryPosition = place, arrivals: list[Arrival] = arrivals) -> Change | None:

@@ -110,7 +110,7 @@ class ReplyToRound:
             firm = min(sure_of_take, sure_of_line) >= LIKELY
         elif declined:
             firm = sure_of_take >= LINE and sure_of_line >= CLOSE
-        elif said.flags[Flag.DECLINE] >= ASK or plain.holds_back(self.text):
+        elif said.flags[Flag.DECLINE] >= ASK or said.flags[Flag.AGAINST] >= CLOSE or plain.holds_back(self.text):
             firm = False
         return TurnReading(
             reaches=True,

@@ -8,7 +8,7 @@ from unstuck.contract.values.turns import Kind, Origin
 from unstuck_probe.reader import plain
 from unstuck_probe.reader.labels import TROUBLE, Act, Flag, LineMark
 from unstuck_probe.reader.network import Network, Prediction
-from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY
+from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, RUN
 from unstuck_probe.reader.tokens import LineInput
 
 _BY_ACT = {
@@ -20,11 +20,15 @@ _BY_ACT = {
     Act.CHAT: Intent.SMALL_TALK,
 }
 _BARE_WORDS = 3
+_SOMEONE_ELSE = re.compile(
+    r"(?i)\b(person|people|human|agent|some(one|body)|any(one|body)|staff|operator|manager|\w*bot|speak|talk|escalat)"
+)
+"""A hand-off runs at once, so without one of these words the model must be as sure as it is of a take."""
 _STILL = re.compile(r"(?i)\b(still|same|no (better|different|change))\b")
 
 
 def intent_of(network: Network, judge_input: JudgeInput, text: str, said: Prediction) -> Intent | None:
-    if said.acts[Act.PERSON] >= CLOSE:
+    if said.acts[Act.PERSON] >= (CLOSE if _SOMEONE_ELSE.search(text) else RUN):
         return Intent.PERSON
     if judge_input.offered and not said.names_a_line and (found := _to_the_offer(network, judge_input.offered, text)):
         return found

@@ -9,10 +9,10 @@ _PLAIN = {
     Act.TAKE: _YES,
     Act.LEAN: r"ok|okay|k|right",
     Act.DENY: r"n|no|nope|nah|[👎❌✖🚫]+",
-    Act.NONE: r"(?:none|neither)(?: of (?:these|those|them|the above))?",
+    Act.NONE: r"(?:(?:no|nope|nah),? )?(?:none|neither)(?: one| of (?:these|those|them|the above))?(?: fits?)?",
     Act.STOP: r"stop|cancel|never ?mind|nvm",
 }
-_POLITE = r"(?:,? (?:please|pls|thanks|thank you))?[.!]*"
+_POLITE = r"(?:,? (?:please|pls|thanks(?: anyway)?|thank you))?[.!]*"
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
