@@ -46,7 +46,7 @@ def test_huge_bodies_are_refused_under_a_cap_on_memory_and_time(serve, url):
         (turns, '{"text":"a","attachments":[' + "{}," * 10**6 + "{}]}", 413),
         (turns, '{"text":"a","context":{"a":[' + "[]," * 10**7 + "[]]}}", 413),
         (turns, '{"text":"a","context":{"a":[' + '"",' * 10**7 + "0]}}", 413),
-        (turns, '{"text":"a","context":' + '{"a":' * 500 + "1" + "}" * 501, 422),
+        (turns, '{"text":"a","context":' + '{"a":' * 500 + "1" + "}" * 501, 400),
         (chat, '{"messages":[{"role":"user","content":[' + "{}," * 10**6 + "{}]}]}", 413),
         (turns, json.dumps({"text": "a", "attachments": [{"name": "a.json", "text": '[{"a": 1},' * 10**5}]}), 200),
     ]
@@ -97,7 +97,8 @@ def test_a_large_new_catalog_shows_progress_answers_health_checks_and_stops(serv
 
 def test_workers_are_started_again_and_end_with_their_parent(serve, url):
     def workers():
-        return [it for it in psutil.Process(server.pid).children() if "spawn_main" in " ".join(it.cmdline())]
+        found = (it for it in psutil.process_iter(["ppid", "cmdline"]) if it.info["ppid"] == server.pid)
+        return [it for it in found if "spawn_main" in " ".join(it.info["cmdline"] or ())]
 
     with serve("--workers", 2, command=[UNSTUCK]) as server:
         await_ready(url)

@@ -21,7 +21,7 @@ def check_counts(body: bytes, most: int) -> None:
         depth += (mark in b"[{") - (mark in b"]}")
         values += mark in b"[{,"
         if depth > MAX_DEPTH:
-            raise UnstuckError("The body's JSON is nested too deeply. `context` may be nested 32 levels deep.", 422)
+            raise UnstuckError("The body's JSON is nested too deeply. `context` may be nested 32 levels deep.", 400)
         if values > most or number > 4 * most:
             limits = "A turn holds at most 10 attachments, and a context of 4 KiB."
             raise UnstuckError(f"The body has more than the limit of {most:,} JSON values. {limits}", 413)

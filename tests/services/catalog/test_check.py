@@ -33,7 +33,7 @@ def test_errors_are_named_and_fail(write):
     assert (done.returncode, done.stdout.splitlines()) == (
         1,
         [
-            "error: s.yaml:4: blank has no `description`",
+            "error: s.yaml:4: blank has no `description` and no `examples`",
             "error: s.yaml:2: the name vpn is taken by s.yaml:1",
             "error: fallback: there is no skill named help",
             "warning: [deliver.vpm]: there is no skill named vpm; did you mean vpn?",

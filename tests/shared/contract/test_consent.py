@@ -110,7 +110,7 @@ def test_a_withdrawn_skill_is_not_dispatched_and_the_person_is_told(take):
     story.rules["withdrawn"] = ("disk",)
     closed = take(story)
     assert (closed.recognition.run, closed.dispatch, story.state.turns[-1].kind) == (None, None, "notice")
-    assert closed.text.endswith("`disk` has been withdrawn since it was shown to you, so it did not run.")
+    assert closed.text.endswith("`disk` has been withdrawn in the meantime, so it did not run.")
 
 
 def test_a_withdrawn_skill_cannot_be_invoked_through_a_round_that_was_left():

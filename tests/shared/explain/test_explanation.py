@@ -25,7 +25,7 @@ async def pinned(_):
 
 
 def test_an_account_names_the_reading_the_words_the_judge_what_was_dropped_and_what_ran():
-    story = Story()
+    story = Story(judge="test")
     story.say(OPENING, draws=Drawing(lines=(draft("disk"), draft("vpn", "never said"))))
     story.take("disk", "the first one")
     record = record_of(story.events)
@@ -66,7 +66,11 @@ def test_any_log_is_explained_and_replays(plot):
         ("TurnReceived", "that one", "not that"),
         ("TurnReceived", "saves fail", "all is well"),
         ("TurnRead", '"declined":false', '"declined":true'),
-        ("RoundShown", '"skill":"vpn","end":null}],"would_help":"To', '"skill":"login","end":null}],"would_help":"To'),
+        (
+            "RoundShown",
+            '"skill":"vpn","end":null}],"would_help":null,"owed',
+            '"skill":"login","end":null}],"would_help":null,"owed',
+        ),
         ("SituationRecognized", '"run":"dispatched"', '"run":"declined"'),
         ("SkillDispatched", '"skill":"disk"', '"skill":"vpn"'),
     ],

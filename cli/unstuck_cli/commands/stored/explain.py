@@ -105,7 +105,7 @@ async def _replayed(settings: Settings, conversation: str, rejudge: bool) -> lis
         events, _ = await _read(store, conversation)
         if not rejudge:
             return await replaying.replay(events, CatalogStore(store.redis).version)
-    catalog = read_catalog(settings)
+    catalog = await asyncio.to_thread(read_catalog, settings)
 
     async def todays(_: str) -> Catalog:
         return catalog

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
 from unstuck.contract.values.readings import Contrary, NoneShown, Objection, Reworded, Shown, TurnReading
+from unstuck_probe.languages.detection import is_english
 from unstuck_probe.reader import plain, stance
 from unstuck_probe.reader.labels import LEANING, TROUBLE, Act, Flag, LineMark
 from unstuck_probe.reader.message import WrittenText
@@ -13,6 +14,7 @@ from unstuck_probe.reader.network import Network, Prediction
 from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, LINE, RUN
 
 _ELSEWHERE = (Act.REQUEST, Act.GREET, Act.THANKS, Act.CHAT, Act.PERSON)
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _RUN_VERB = re.compile(r"(?i)\b(run|start|execute|launch|do|fix)\b")
 
 
@@ -59,6 +61,8 @@ class ReplyToRound:
         agrees = not self.count and said.likely(Act.TAKE, Act.LEAN)
         if self.offered_read and (agrees or said.likely(Act.ADMIT)):
             return TurnReading(reaches=True, admits=said.acts[Act.WAIT] < ASK)
+        if self.count and plain.doubts(self.text) and said.likely(*LEANING, Act.DENY):
+            return TurnReading(reaches=True)
         if self.whole and (taken := self._take()):
             return taken
         if said.likely(Act.STOP) or (said.likely(Act.SOLVED) and len(denied) in (0, self.count)):
@@ -103,6 +107,12 @@ class ReplyToRound:
             firm = False
         if self.offered_read and not named and self.message.quoted_line is None:
             firm = False
+        # The words are a second sign beside the model, which is sometimes sure of a sentence that it has misread.
+        points = named or says_run or self.message.quoted_line is not None or plain.assents(self.text)
+        if not (points and self._knows_the_words()) or (
+            plain.opens_with_a_negation(self.text) and not said.marked(LineMark.DENIED)
+        ):
+            firm = False
         declined = said.flags[Flag.DECLINE] >= LIKELY
         objection = None if asked else self._objection(line)
         # A take that is objected to runs nothing yet, so it need not be as sure.
@@ -119,6 +129,10 @@ class ReplyToRound:
             lifts_decline=firm and says_run and bool(_RUN_VERB.search(self.text)),
         )
 
+    def _knows_the_words(self) -> bool:
+        """The model guesses at other languages, and is as sure there as it is in English."""
+        return bool(plain.plain_act(self.text)) or is_english([self.text], 0.3 if self.text.isascii() else 0.6)
+
     def _chosen_line(self) -> tuple[int | None, float]:
         """The line, and how sure it is that they mean it and no other. A position in the words must agree with it."""
         chosen = [marks[LineMark.CHOSEN] for marks in self.said.marks]
@@ -127,18 +141,29 @@ class ReplyToRound:
             return None, 0
         sure, denied = chosen[line], self.said.marked(LineMark.DENIED)
         if (sure < LIKELY or line == self.focus) and plain.means_the_other(self.text):
+            if self.count == 1 and self.judge_input.set_aside and self.judge_input.line_to_confirm is None:
+                return 0, CLOSE  # They may mean the line that is left, or the one that they set aside.
             left = [at for at in range(self.count) if at not in (denied or (self.focus,))]
             return (left[0], 1) if len(left) == 1 < self.count else (None, 0)
         if line == self.focus or (sure < LIKELY and self.focus is not None):
             line, sure = self.focus, 1 - self.said.marks[self.focus][LineMark.DENIED]
         placed = plain.positions(self.text, self.count) - set(denied)
-        if placed == {line} and sure >= LIKELY:
+        if (placed == {line} and sure >= LIKELY) or plain.bare_position(self.text, self.count) == line:
             sure = 1
         elif placed:
             sure = min(sure, ASK) if placed <= set(range(self.count)) else 0
-        elif line in plain.possible_positions(self.text, self.count) and self.count > 1:
+        elif line in plain.possible_positions(self.text, self.count) and self.count > 1 and not self._names(line):
             sure = min(sure, CLOSE)  # The model may have gone by a number that is a time or an amount.
         return line, min([sure, *(1 - each for at, each in enumerate(chosen) if at != line)])
+
+    def _names(self, line: int) -> bool:
+        """It has a word of this line's skill that is in no other line, as in "the vpn first"."""
+        lines = self.judge_input.round.lines if self.judge_input.round else ()
+        others = " ".join(f"{each.skill} {each.situation}" for at, each in enumerate(lines) if at != line)
+        own, said, elsewhere = (
+            set(_WORD.findall(it.casefold())) for it in (lines[line].skill or "", self.text, others)
+        )
+        return bool(own & said - elsewhere)
 
     def _objection(self, line: int) -> Objection | None:
         if self.said.flags[Flag.TRIED] >= LIKELY:
@@ -181,4 +206,4 @@ class ReplyToRound:
             found.append(word)
         found = found[1:] if len(found) > 1 and tagged and found[0].text == "that" else found
         quote = self.judge_input.latest[found[0].turn].text[found[0].start : found[-1].end]
-        return (quote.rstrip(".,;") or quote) if tagged else quote
+        return (plain.without_thanks(quote).rstrip(".,;") or quote) if tagged else quote

@@ -1,6 +1,7 @@
 """What is exact in a reply, and so needs no model: a plain yes or no, and a position."""
 
 import re
+from collections.abc import Sequence
 
 from unstuck_probe.reader.labels import Act
 
@@ -26,7 +27,7 @@ _POSITION = re.compile(
 )
 _ANY_POSITION = re.compile(rf"\b(?:{_ORDINAL}|former|latter|\d|two|three|four|(?<=number )one|(?<=option )one)\b")
 _BARE_POSITION = re.compile(
-    rf"(?:(?:{_YES}),? )?(?:it'?s )?(?:the )?"
+    rf"(?:(?:{_YES}),? |(?:no|nope|nah), )?(?:it'?s )?(?:the )?"
     rf"(?:({_ORDINAL}|former|latter)(?: (?:{_NOUN}))?|(?:number |option |line |#)?({_NUMBER})){_POLITE}"
 )
 
@@ -39,6 +40,13 @@ def bare_position(text: str, count: int) -> int | None:
     """The position, from 0, that is the whole reply. It may lie outside a round of `count` lines."""
     found = _BARE_POSITION.fullmatch(_tidy(text))
     return _index(found[1] or found[2], count) if found else None
+
+
+def repeated_line(text: str, situations: Sequence[str]) -> int | None:
+    """The line that follows a yes word for word. Its "may" is ours, and no doubt of theirs."""
+    found = re.fullmatch(rf"(?:{_YES})[,.!:]? (.+?)[.!]*", _tidy(text))
+    lines = [" ".join(_tidy(each).split()).rstrip(".") for each in situations]
+    return lines.index(found[1]) if found and found[1] in lines else None
 
 
 def positions(text: str, count: int) -> set[int]:
@@ -56,8 +64,26 @@ def has_yes(text: str) -> bool:
 
 
 def holds_back(text: str) -> bool:
-    """It breaks off, asks to be told that it is right, or has a thumbs-down in it."""
-    return bool(re.search(r"\bbut\W*$|(?<!'s)(?<!'re)(?<!\bis)(?<!sounds) right\W*$|[👎❌✖🚫]", _tidy(text)))
+    """It breaks off, asks to be told that it is right, keeps the work for the person, or has a thumbs-down in it."""
+    asks = r"(?<!'s)(?<!'re)(?<!\bis)(?<!sounds) right\W*$|\byou mean\b"
+    return bool(re.search(rf"\bbut\W*$|{asks}|\b(?:myself|ourselves|(?:my|our) own)\b|[👎❌✖🚫]", _tidy(text)))
+
+
+def assents(text: str) -> bool:
+    """It is a few words, points at what was said, or has a clause that opens with a yes."""
+    opens = rf"(?:^|[,.!;:-] ?)(?:(?:oh|ah|well|um+|hm+|lol)\W+)?(?:{_YES}|ok|okay|that|this|it'?s|please)(?!\w)"
+    return len(text.split()) <= 3 or bool(re.search(opens, _tidy(text)))
+
+
+def opens_with_a_negation(text: str) -> bool:
+    first = re.split(r"[,.!;:]| - | (?:but|because|cos|since|as|and|so|where|that|with) ", _tidy(text))[0]
+    return bool(re.search(r"\b(?:it|that|this)(?:'?s| is| was)(?: not\b|n'?t\b)", first))
+
+
+def doubts(text: str) -> bool:
+    """Its one verdict is doubted, as in "not sure it's the boiler"."""
+    doubt = r"(?:not(?: so| really)? (?:sure|convinced|certain)|\bi doubt)(?: that| if)? (?:it|that|this)\b"
+    return bool(re.search(rf"{doubt}(?:(?! but )[^,.;])*\W*$", _tidy(text)))
 
 
 def means_the_other(text: str) -> bool:
@@ -78,6 +104,10 @@ def after_withdrawal(text: str, *, from_one_line: bool) -> str:
     dropping += r"|(?:actually|wait|sorry),? no|no,? (?:wait|actually|sorry)" if from_one_line else ""
     found = re.match(rf"(?:(?:actually|oh|ok|no|wait|sorry)\W+)*(?:{dropping})(?: for now)?\W+(.*)", _tidy(text))
     return found[1] if found else ""
+
+
+def without_thanks(quote: str) -> str:
+    return re.sub(r"(?i),\s+(?:please|pls|thanks|thank you)\W*$", "", quote)
 
 
 def gist(situation: str) -> str:

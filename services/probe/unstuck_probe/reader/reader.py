@@ -21,6 +21,7 @@ _WORTH_READING = re.compile(
     r"|life|alive|living|die|dead|death|suicid\w*|\w*harm\w*|kill\w*|kms|overdos\w*|end(ing)? (it|things)|wake up)\b"
 )
 """An invocation with none of these words refuses nothing, asks for no one and speaks of no harm."""
+_CHANGED = re.compile(r"(?i)\b(file|log)s?( has| have| was| just)* (changed|updated)\b")
 _ME_TOO = re.compile(r"(?i)\b(too|also|same|as well)\b")
 
 
@@ -47,7 +48,7 @@ class Reader:
         else:
             reading = _outside_a_run(judge_input, text, said)
         points_at = pointed_at(judge_input.latest, self._forbids if said.flags[Flag.FORBID] >= ASK else None)
-        changed = said.flags[Flag.CHANGED] >= ASK
+        changed = said.flags[Flag.CHANGED] >= ASK or bool(_CHANGED.search(text))
         reads = bool(points_at or changed)
         intent = intent_of(self._network, judge_input, text, said)
         return reading.model_copy(

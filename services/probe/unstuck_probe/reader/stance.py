@@ -7,7 +7,7 @@ from unstuck.contract.values.rounds import Line
 from unstuck_probe.reader.labels import Act, Flag, LineMark
 from unstuck_probe.reader.message import Word, WrittenText
 from unstuck_probe.reader.network import Network, Prediction
-from unstuck_probe.reader.plain import bare_position, gist, plain_act
+from unstuck_probe.reader.plain import bare_position, gist, plain_act, repeated_line
 from unstuck_probe.reader.tokens import LineInput
 
 _SECOND_THOUGHTS = (Act.WAIT, Act.DENY, Act.NONE, Act.STOP, Act.SOLVED, Act.ASK, Act.LEAN)
@@ -31,6 +31,8 @@ def predict(network: Network, message: WrittenText, lines: Sequence[Line]) -> Pr
         return _certain(act, len(lines))
     if (position := bare_position(text, len(lines))) is not None:
         return _certain(Act.TAKE if position in range(len(lines)) else Act.SEVERAL, len(lines), position)
+    if (position := repeated_line(text, [line.situation for line in lines])) is not None:
+        return _certain(Act.TAKE, len(lines), position)
     return network.predict(texts(message.words), _inputs(lines))
 
 

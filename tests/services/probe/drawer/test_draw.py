@@ -169,7 +169,7 @@ def test_a_turn_of_a_long_conversation_is_encoded_once(drawer, encoded):
     drawer.draw(judge_input(*said))
     encoded.clear()
     drawer.draw(judge_input(*said, "The projector stays black."))
-    assert encoded == ["The projector stays black."]
+    assert encoded == ["The projector stays black.", " ".join([*said[-7:], "The projector stays black."])]
 
 
 def test_only_candidates_are_drawn(drawer):

@@ -43,7 +43,7 @@ async def test_a_turn_costs_at_most_one_call_to_read_and_one_to_draw(shown, serv
 async def test_a_question_is_answered_and_the_lines_are_kept(shown, server):
     server.replies = [{"act": "doubt_or_question", "asks_about": [1]}, "It only looks, and deletes <nothing>."]
     result = await shown.say("would that delete my files")
-    assert result["text"].split("\n\n")[1] == r"It only looks, and deletes \<nothing\>."
+    assert result["text"].split("\n\n")[0] == r"It only looks, and deletes \<nothing\>."
     assert len(result["round"]["lines"]) == 2
 
 
@@ -74,7 +74,7 @@ async def test_a_model_cannot_lift_a_decline_on_a_bare_yes(shown, server):
 
 async def test_a_take_that_only_the_model_reads_is_asked_about_once(shown, server):
     server.replies = [taking("disk-full")]
-    asked = await shown.say("my money is on the cramped quarters")
+    asked = await shown.say("no room at the inn")
     assert asked["round"]["owed"] == "Do you mean “Your drive sounds full”?"
     assert (await shown.say("yes"))["dispatch"]["skill"] == "disk-full"
 

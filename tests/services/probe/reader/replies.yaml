@@ -2,6 +2,7 @@
 - lines: &home {boiler-pressure: The radiators stay cold all evening., blocked-drain: the kitchen sink gurgles and empties slowly}
   replies:
     takes 0: |
+      sí, el primero
       it's the boiler one
       boiler
       the boiler
@@ -46,6 +47,7 @@
       the "boiler" one
       Boiler one is my situation exactly, thank you
     takes 1: |
+      das zweite bitte
       The second one.
       the latter
       number two
@@ -99,6 +101,7 @@
       Second. I've already plunged it twice.
       The second one. The water does run away fast.
     none: |
+      no
       Neither of those fits.
       none of these
       nope, neither
@@ -122,6 +125,7 @@
       I'd put it differently: the house is just too old
       I think what's really going on is that the tenant is away
     sets aside 0: |
+      the first one ⏎ wait, no
       It's not the boiler.
       not the first one
       the boiler is fine
@@ -141,7 +145,6 @@
       the boiler makes a clicking noise at night
     holds: |
       What would the drain one actually do?
-      maybe the first? I'm really not sure
       If it were the boiler, I suppose the taps would be cold too.
       yes
       both of them honestly
@@ -151,18 +154,13 @@
       what does the second one mean
       the boiler?
       hmm
-      probably the drain
       how would I check the pressure
-      sí, el primero
-      das zweite bitte
-      the first one ⏎ wait, no
       the boiler and the drain
       My neighbour reckons it's the boiler but I doubt it.
       wait a second
       first, let me check
       does the first one cost anything
       why do you think it's the drain
-      no
     open: |
       oh sure, it's the boiler, because it's always the boiler
       yeah right, the drain
@@ -237,6 +235,10 @@
     invoked: |
       probe this again
       can you run a new probe please
+    asks 0: |
+      maybe the first? I'm really not sure
+    asks 1: |
+      probably the drain
 - lines: {double-charge: I see 49 euros twice on my statement, lost-parcel: tracking has said in transit for nine days, expired-coupon: my code was rejected at checkout}
   replies:
     takes 0: |
@@ -352,8 +354,9 @@
     takes 1: |
       no, the other one
     holds: |
-      no
       hmm, not sure
+    sets aside 0: |
+      no
 - lines: *single
   standing: digressed
   replies:
@@ -392,11 +395,12 @@
       sure, check the logs
       you can look at my old chats
     holds: |
-      yes
       no
       don't read them
     takes 0: |
       it's the locked account one
+    asks 0: |
+      yes
 - lines: {}
   offered: your earlier conversations
   replies:
@@ -543,7 +547,6 @@
       ok
       all of them lol
       the fifth
-      no sé, quizás el segundo
       what do you mean by owner
     open: |
       Oh yeah, totally burnout, I only work 20 hours a week
@@ -626,6 +629,8 @@
       quit
       Leave it, I'll figure it out some other time
       Drop it.
+    asks 1: |
+      no sé, quizás el segundo
 - lines: {stale-cache: my edits never show on the live site}
   replies:
     takes 0: |
@@ -761,7 +766,6 @@
     holds: |
       What's involved in the damp one?
       is the breaker one dangerous
-      might be the wifi, hard to tell
       yeah
       first or second
       the ninth one
@@ -800,6 +804,8 @@
       Actually never mind, I'll leave it.
       can we stop now
       that's enough for today
+    asks 0: |
+      might be the wifi, hard to tell
 - lines: {late-invoices: three clients still owe us for June}
   replies:
     takes 0: |
@@ -883,7 +889,6 @@
       my discount code got rejected too
     holds: |
       What happens if I choose the parcel one?
-      perhaps the second
       yep
       both I think
       the fourth one
@@ -920,6 +925,8 @@
     stops: |
       Forget about it, doesn't matter
       ok stop, I'll ring them instead
+    asks 1: |
+      perhaps the second
 - lines: {blocked-drain: the shower tray fills up}
   replies:
     takes 0: |
@@ -1034,7 +1041,6 @@
       On top of that I can't sleep and I'm exhausted
     holds: |
       what exactly would the cache one touch
-      could be the invoices I suppose
       yes please
     open: |
       Our developer swears it's the cache
@@ -1058,6 +1064,8 @@
     stops: |
       nah forget this
       Stop, I've got to go
+    asks 1: |
+      could be the invoices I suppose
 - replies:
     unease: |
       The business feels wobbly and I can't say why
