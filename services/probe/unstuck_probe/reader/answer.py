@@ -114,7 +114,7 @@ class ReplyToRound:
         ):
             firm = False
         declined = said.flags[Flag.DECLINE] >= LIKELY
-        objection = None if asked else self._objection(line)
+        objection = self._objection(line) if plain.objects(self.text) and not asked else None
         # A take that is objected to runs nothing yet, so it need not be as sure.
         if objection:
             firm = min(sure_of_take, sure_of_line) >= LIKELY
@@ -131,7 +131,7 @@ class ReplyToRound:
 
     def _knows_the_words(self) -> bool:
         """The model guesses at other languages, and is as sure there as it is in English."""
-        return bool(plain.plain_act(self.text)) or is_english([self.text], 0.3 if self.text.isascii() else 0.6)
+        return self.text.isascii() or is_english([self.text], share=0.6)
 
     def _chosen_line(self) -> tuple[int | None, float]:
         """The line, and how sure it is that they mean it and no other. A position in the words must agree with it."""

@@ -70,9 +70,16 @@ def holds_back(text: str) -> bool:
 
 
 def assents(text: str) -> bool:
-    """It is a few words, points at what was said, or has a clause that opens with a yes."""
-    opens = rf"(?:^|[,.!;:-] ?)(?:(?:oh|ah|well|um+|hm+|lol)\W+)?(?:{_YES}|ok|okay|that|this|it'?s|please)(?!\w)"
-    return len(text.split()) <= 3 or bool(re.search(opens, _tidy(text)))
+    """It is a few words, has a word of agreement, or has a clause that opens with a yes or points at what was said."""
+    opens = rf"(?:^|[,.!;:-] ?)(?:(?:oh|ah|well|um+|hm+|lol)\W+)?(?:{_YES}|ok|okay|that'?s?|this|it|please)(?!\w)"
+    agrees = r"\b(?:ye[sp]|yeah|right|correct|agreed?|accurate|affirm\w*|indeed|\w+ely|sounds|let'?s|(?:is|'s) (?:\w+ )?true)\b"
+    return len(text.split()) <= 3 or bool(re.search(f"{opens}|{agrees}", _tidy(text)))
+
+
+def objects(text: str) -> bool:
+    """It has a word that sets one thing against another, or that tells of an earlier attempt."""
+    words = r"but|(?:al)?though|tho|however|yet|except|even|already|tried|again|twice|(?:did|done) (?:that|it|this)"
+    return bool(re.search(rf"\b(?:{words}|no (?:luck|joy|change)|didn'?t (?:help|work|fix))\b", _tidy(text)))
 
 
 def opens_with_a_negation(text: str) -> bool:
