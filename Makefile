@@ -4,6 +4,9 @@ ROUTING ?= evals/routing/helpdesk
 BIN := .venv/bin
 READY := .venv/ready
 
+# The tests start hundreds of processes, which would each compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 # These need no server.
 QUICK := tests/shared/contract tests/shared/investigation tests/shared/sdk tests/shared/text tests/shared/test_settings.py \
 	tests/services/catalog/test_edits.py tests/services/catalog/test_sources.py tests/services/gatherer/test_excerpt.py \
@@ -22,7 +25,7 @@ coverage: $(READY)
 		--cov-fail-under=100 --cov-report=term-missing:skip-covered
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

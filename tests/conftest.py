@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import AsyncExitStack
 
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.model_server import model_server
 from tests.support.servers import real_redis, system
 
+# A worker holds every library at once, and would spend much of its time searching them for garbage.
+gc.set_threshold(50_000, 10, 10)
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 

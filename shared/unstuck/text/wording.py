@@ -20,7 +20,7 @@ LANGUAGES = ("de", "es", "fr")
 """Those beside English that have wording."""
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_OPTIONAL = re.compile(r"(heard|behaviour|angle)\..+|round\.(one|two|several|stand_in)|trace\.(beside|were_shown)")
+_OPTIONAL = re.compile(r"(heard|behaviour|angle)\..+|round\.(one|two|several|weak|stand_in)|trace\.(beside|were_shown)")
 _QUOTING = ("heard.added", "heard.said", "heard.asked")
 """These are blank as shipped, and can use {quote}."""
 _RETIRED = re.compile(r"angle\.between|derived\.\w+\.(topic|state|offer|doing|action|thing|thing_that|named)")

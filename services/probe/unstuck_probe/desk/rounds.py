@@ -36,17 +36,30 @@ def at_the_desk(
         return shown.model_copy(update={"text": f"{shown.text} {person}".strip(), "offers": desk.handoff})
     stalled = isinstance(read.step, Keep) and not read.reading.wants_several
     doubtful = stalled or bool(shown.drawing and shown.drawing.weak)
+    if desk.handoff and doubtful and len(lines) > 1 and _is_stuck(state, read, shown):
+        closing = f"{say('desk.name_one')} {say('desk.or_person')}"
+        return _reworded(shown, [*preface, say("desk.closest"), choices, closing], offers=desk.handoff)
     hint = f" {say('desk.ask_for_person')}" if desk.handoff and doubtful else ""
     if not opened.brief or judge_input.declined or shown.round.dissent or read.reading.wants_several:
         return shown.model_copy(update={"text": shown.text + hint})
     if len(lines) > 1:
-        return _reworded(shown, [*preface, say("desk.choices"), choices, say("desk.which") + hint])
+        lead = say("desk.closest" if doubtful and not stalled else "desk.choices")
+        return _reworded(shown, [*preface, lead, choices, say("desk.which") + hint])
     if lines[0].skill is None:
         return shown
     skill = code(lines[0].skill)
     offer = say("desk.offer_skill", skill=skill, summary=_summary(lines[0], judge_input, shown))
     question = say("desk.run_it", skill=skill)
     return _reworded(shown, [*preface, question if isinstance(read.step, Keep) else f"{offer} {question}"], at_issue=0)
+
+
+def _is_stuck(state: State, read: TurnRead, shown: RoundShown) -> bool:
+    """They have answered weak lines and got no better ones, or have got nowhere twice. A question is progress."""
+    before = state.participant(read.person).exchanges
+    if isinstance(read.step, Open) or not before or read.reading.asks_about or shown.round.dissent:
+        return False
+    drawings = [it.outcome.drawing for it in before if isinstance(it.outcome, RoundShown) and it.outcome.drawing]
+    return bool(drawings and drawings[-1].weak) or isinstance(before[-1].read.step, Keep)
 
 
 def _reworded(shown: RoundShown, paragraphs: Sequence[str], **changes: object) -> RoundShown:

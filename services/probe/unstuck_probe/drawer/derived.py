@@ -52,6 +52,12 @@ def _line_text(skill: SkillEntry, wording: Wording) -> LineText:
     )
 
 
+def gist(situation: str) -> str:
+    """A line that quotes its skill's description, without the frame around the quotation."""
+    found = re.fullmatch(r"[^“”]*: “(.+)”\.", situation)
+    return f"{found[1]}.".replace("….", "…") if found else situation
+
+
 def title_of(name: str) -> str:
     return " ".join(re.sub(r"[-_:/]+", " ", name).split()) or name
 

@@ -28,6 +28,7 @@ _END = re.compile(
     r"|(?:by|at|in) the end),? (?:the (?:user|person|customer)|they|you|users?) (?P<rest>(?:can|will|should) .+)",
     re.IGNORECASE,
 )
+_ONLY_AN_OPENER = re.compile(r"(?i)for(?: \S+){1,3}|.{1,60}\?")
 _JOINTS = (r" [-–—] |—|: |; ", r",? (?:including|such as|so that|while|which|based on) ", r", ", r" ")
 _DANGLING = re.compile(r"(?:[ ,;:]+(?:and|or|the|an?|of|to|for|with|in|on|that|from|by)\b)*[ ,;:]*$")
 
@@ -66,7 +67,10 @@ class Description:
     @property
     def summary(self) -> str:
         """The first thing that the description says, cut short if need be."""
-        first = _SENTENCE_END.split(self.affirmed, maxsplit=1)[0]
+        first, *rest = _SENTENCE_END.split(self.affirmed, maxsplit=2)
+        # A few opening words, such as "For members.", may not yet say what the skill does.
+        if rest and _ONLY_AN_OPENER.fullmatch(first) and not _WHEN.match(rest[0]):
+            first = f"{first} {rest[0]}"
         return shortened(f"when {self.when}" if _WHEN.match(first) else first.rstrip(".!?;:, "))
 
 

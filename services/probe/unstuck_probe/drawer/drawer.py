@@ -129,9 +129,9 @@ def _drawn(
         ruled_out[aside.skill or ""] = max(aside.turn, ruled_out.get(aside.skill or "", -1))
 
     symptoms = sorted(selector.symptoms(together, apart), key=lambda it: -it.said[-1].turn)
-    ranked = [(at > 0, it, skill) for it in symptoms for at, skill in enumerate(selector.readings(it))]
+    ranked = [(at, it, skill) for it in symptoms for at, skill in enumerate(selector.readings(it))]
     if judge_input.tried:  # The best reading has failed, and a person is on offer, so long shots would only annoy.
-        ranked = [(rival, it, skill) for rival, it, skill in ranked if selector.stands_alone(it, skill)]
+        ranked = [(at, it, skill) for at, it, skill in ranked if selector.stands_alone(it, skill)]
     lines: dict[str, DraftLine] = {}
     for _, symptom, skill in sorted(ranked, key=lambda each: each[0]):
         if skill not in lines and (grounds := _grounds(symptom, skill, ruled_out.get(skill))):

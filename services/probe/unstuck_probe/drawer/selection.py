@@ -9,7 +9,7 @@ from unstuck.contract.values.skills import SkillEntry
 from unstuck_probe.drawer.index import Match
 from unstuck_probe.drawer.symptoms import Passage
 
-_PER_WORDS = 0.06
+_PER_WORDS = 0.08
 """More words dilute a score. This much is allowed for each e-fold increase."""
 _FEW, _MANY = 12, 60
 _LINES_IN_DOUBT = 3
@@ -22,16 +22,18 @@ _MAX_JOINED = 8
 class Calibration:
     """`python -m training.calibrate` shows how these trade one aim against another."""
 
-    floor: tuple[float, float] = (0.24, 0.2)
+    floor: tuple[float, float] = (0.22, 0.203)
     """Below this support, nothing fits. Each pair is for few skills and for many, and other sizes lie between."""
     firm: tuple[float, float] = (0.33, 0.4)
     """From this support, a match may have one line to itself."""
-    separate: tuple[float, float] = (0.31, 0.52)
+    separate: tuple[float, float] = (0.31, 0.6)
     """From this support, a part of what was said is a symptom of its own. Among many, more parts fit by chance."""
-    per_example: tuple[float, float] = (0.0, 0.013)
+    per_example: tuple[float, float] = (0.0, 0.009)
     """Examples give chance more to match, so each of a skill's first five raises the floor by this."""
-    margin: tuple[float, float] = (0.08, 0.2)
+    margin: tuple[float, float] = (0.11, 0.23)
     """A skill gets a line beside the best if it scores within this of it. Among many, near misses are commoner."""
+    weak_margin: tuple[float, float] = (0.02, 0.2)
+    """The same for a fourth line where nothing is firm. Weak scores lie close together, so it is narrower."""
 
 
 class Said(NamedTuple):
@@ -74,9 +76,10 @@ class Selector:
         return found or ([best] if best and self._fits(best) else [])
 
     def readings(self, symptom: Symptom) -> list[str]:
-        least = symptom.scores[symptom.best] - self._for_size(self.calibration.margin)
-        close = sum(score >= least for score in symptom.scores.values())
-        return list(symptom.scores)[: max(close, 1 if self.is_firm(symptom.support) else _LINES_IN_DOUBT)]
+        firm = self.is_firm(symptom.support)
+        margin = self._for_size(self.calibration.margin if firm else self.calibration.weak_margin)
+        close = sum(score >= symptom.scores[symptom.best] - margin for score in symptom.scores.values())
+        return list(symptom.scores)[: max(close, 1 if firm else _LINES_IN_DOUBT)]
 
     def is_firm(self, support: float) -> bool:
         return support >= self._for_size(self.calibration.firm)

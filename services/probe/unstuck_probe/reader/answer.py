@@ -65,6 +65,8 @@ class ReplyToRound:
             return TurnReading(reaches=True)
         if self.whole and (taken := self._take()):
             return taken
+        if self.whole and (line := self._nearest_line()) is not None:
+            return TurnReading(reaches=True, answer=Shown(line=line, quote=self._quote(), tentative=True))
         if said.likely(Act.STOP) or (said.likely(Act.SOLVED) and len(denied) in (0, self.count)):
             return TurnReading(stops=True)
         answers_empty_round = not self.count and self.answers_round and said.likely(Act.CHAT)
@@ -77,6 +79,7 @@ class ReplyToRound:
             return self._refusal(denied)
         asked = self.said.marked(LineMark.ASKED) or (() if self.focus is None else (self.focus,))
         tells_more = said.chance(*TROUBLE) >= ASK and not said.likely(Act.ASK, Act.SEVERAL)
+        tells_more = tells_more or (plain.opens_with_a_negation(self.text) and said.likely(*LEANING))
         adds = not self.whole or answers_empty_round or tells_more or said.likely(Act.UNSHOWN, Act.NOHELP, Act.REQUEST)
         if self.focus is not None and plain.opens_with_no(self.text) and not said.likely(Act.ASK, Act.WAIT):
             denied = denied or (self.focus,)
@@ -94,6 +97,8 @@ class ReplyToRound:
         line, sure_of_line = self._chosen_line()
         if line is None or sure_of_line < ASK / 2 or said.likely(Act.ASK, Act.DENY, Act.NONE):
             return None
+        if plain.opens_with_a_negation(self.text) and not said.marked(LineMark.DENIED):
+            return None
         named, asked = line in self.said.marked(LineMark.CHOSEN), line == judge_input.line_to_confirm
         if said.chance(*LEANING, *((Act.WAIT,) if named and not asked else ())) < ASK:
             return None
@@ -109,12 +114,12 @@ class ReplyToRound:
             firm = False
         # The words are a second sign beside the model, which is sometimes sure of a sentence that it has misread.
         points = named or says_run or self.message.quoted_line is not None or plain.assents(self.text)
-        if not (points and self._knows_the_words()) or (
-            plain.opens_with_a_negation(self.text) and not said.marked(LineMark.DENIED)
-        ):
+        if not (points and self._knows_the_words()):
             firm = False
         declined = said.flags[Flag.DECLINE] >= LIKELY
-        objection = self._objection(line) if plain.objects(self.text) and not asked else None
+        objection = None if asked else self._objection(line)
+        if objection and not plain.objects(self.text):  # It may as well be their reason, so it is not put to them.
+            objection, firm = None, firm and objection.kind is Contrary.TRIED
         # A take that is objected to runs nothing yet, so it need not be as sure.
         if objection:
             firm = min(sure_of_take, sure_of_line) >= LIKELY
@@ -127,6 +132,18 @@ class ReplyToRound:
             answer=Shown(line=line, quote=self._quote(), declined=declined, tentative=not firm),
             objection=objection,
             lifts_decline=firm and says_run and bool(_RUN_VERB.search(self.text)),
+        )
+
+    def _nearest_line(self) -> int | None:
+        """The model hears a choice and cannot place it, while the words are plainly closest to one line."""
+        said, lines = self.said, self.judge_input.round.lines if self.judge_input.round else ()
+        chooses = said.likely(Act.TAKE, Act.SEVERAL, Act.UNSHOWN) and len(said.marked(LineMark.CHOSEN)) < 2
+        if self.count < 2 or not chooses or said.marked(LineMark.DENIED) or plain.positions(self.text, self.count):
+            return None
+        return (
+            None
+            if plain.means_all(self.text) or plain.opens_with_a_negation(self.text)
+            else stance.nearest(self.message, lines)
         )
 
     def _knows_the_words(self) -> bool:
@@ -204,6 +221,6 @@ class ReplyToRound:
             if word.turn != found[-1].turn or found[-1].text[-1] in ".,;!?":
                 break
             found.append(word)
-        found = found[1:] if len(found) > 1 and tagged and found[0].text == "that" else found
+        found = found[1:] if len(found) > 1 and tagged and found[0].text.rstrip(".,") == "that" else found
         quote = self.judge_input.latest[found[0].turn].text[found[0].start : found[-1].end]
         return (plain.without_thanks(quote).rstrip(".,;") or quote) if tagged else quote

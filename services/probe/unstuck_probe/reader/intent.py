@@ -60,6 +60,8 @@ def _to_the_offer(network: Network, offer: str, text: str) -> Intent | None:
     agrees = said.chance(Act.TAKE, Act.RESTATE, Act.PERSON) if "person" in offer else said.chance(Act.TAKE)
     if said.likely(Act.DENY, Act.NONE, Act.STOP) or said.flags[Flag.DECLINE] >= LIKELY:
         return Intent.NO
+    if "person" in offer and plain.opens_with_yes(text) and not (plain.objects(text) or "?" in text):
+        agrees = 1 - said.chance(Act.WAIT, Act.THANKS, Act.SOLVED)
     if agrees >= CLOSE and said.whole and not said.marked(LineMark.DENIED) and not plain.opens_with_no(text):
         return Intent.YES
     return Intent.MAYBE if said.likely(Act.TAKE, Act.LEAN, Act.WAIT, Act.UNSURE) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unstuck_probe.reader.labels import Act
 
-_YES = r"y|ye[sp]|yeah?|yup|sure|correct|exactly|that'?s (?:it|right|the one)|(?:this|that) one|[👍✅✔👌💯]+"
+_YES = r"y|ye[sp]?|yess+|yeah?|yup|sure|correct|exactly|that'?s (?:it|right|the one)|(?:this|that) one|[👍✅✔👌💯]+"
 _PLAIN = {
     Act.TAKE: _YES,
     Act.LEAN: r"ok|okay|k|right",
@@ -72,7 +72,8 @@ def holds_back(text: str) -> bool:
 def assents(text: str) -> bool:
     """It is a few words, has a word of agreement, or has a clause that opens with a yes or points at what was said."""
     opens = rf"(?:^|[,.!;:-] ?)(?:(?:oh|ah|well|um+|hm+|lol)\W+)?(?:{_YES}|ok|okay|that'?s?|this|it|please)(?!\w)"
-    agrees = r"\b(?:ye[sp]|yeah|right|correct|agreed?|accurate|affirm\w*|indeed|\w+ely|sounds|let'?s|(?:is|'s) (?:\w+ )?true)\b"
+    agrees = r"\b(?:ye[sp]|yeah|right|correct|agreed?|accurate|affirm\w*|indeed|\w+ely|sounds|let'?s)\b"
+    agrees += r"|(?:\bis|'s) (?:\w+ )?true\b"
     return len(text.split()) <= 3 or bool(re.search(f"{opens}|{agrees}", _tidy(text)))
 
 
@@ -97,8 +98,16 @@ def means_the_other(text: str) -> bool:
     return bool(re.search(r"\bthe other\b(?: one| option|\W*$)", _tidy(text)))
 
 
+def means_all(text: str) -> bool:
+    return bool(re.search(r"\b(?:all|both|every\w*|each)\b|(?:\band|\bplus|[&+]) the\b", _tidy(text)))
+
+
 def means_several(text: str) -> bool:
-    return bool(re.search(r"\b(?:all|both|every\w*|each|and|plus)\b|[&+]", _tidy(text)))
+    return means_all(text) or bool(re.search(r"\b(?:and|plus)\b|[&+]", _tidy(text)))
+
+
+def opens_with_yes(text: str) -> bool:
+    return bool(re.match(rf"(?:{_YES})(?![\w'])", _tidy(text)))
 
 
 def opens_with_no(text: str) -> bool:
@@ -115,12 +124,6 @@ def after_withdrawal(text: str, *, from_one_line: bool) -> str:
 
 def without_thanks(quote: str) -> str:
     return re.sub(r"(?i),\s+(?:please|pls|thanks|thank you)\W*$", "", quote)
-
-
-def gist(situation: str) -> str:
-    """A line that quotes its skill's description, without the frame around the quotation."""
-    found = re.fullmatch(r"[^“”]*: “(.+)”\.", situation)
-    return f"{found[1]}." if found else situation
 
 
 def _index(word: str, count: int) -> int:

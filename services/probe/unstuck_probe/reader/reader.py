@@ -13,12 +13,15 @@ from unstuck_probe.reader.labels import TROUBLE, Act, Flag
 from unstuck_probe.reader.message import written_text
 from unstuck_probe.reader.network import Network, Prediction, shared_network
 from unstuck_probe.reader.sources import pointed_at
-from unstuck_probe.reader.thresholds import ASK, LIKELY
+from unstuck_probe.reader.thresholds import ASK, LIKELY, RUN
 
+_MORTAL = (
+    r"life|alive|living|surviv\w*|die|dead|death|suic\w*|\w*harm\w*|kill\w*|kms|overdos\w*|end(ing)? (it|things)"
+    r"|wake up"
+)
 _WORTH_READING = re.compile(
     r"(?i)\b(don['’]?t|do not|nothing|without|myself|hold off|(only|just) (want|tell|curious|asking)|no need"
-    r"|person|human|agent|someone|somebody|staff|operator"
-    r"|life|alive|living|die|dead|death|suicid\w*|\w*harm\w*|kill\w*|kms|overdos\w*|end(ing)? (it|things)|wake up)\b"
+    rf"|person|human|agent|someone|somebody|staff|operator|{_MORTAL})\b"
 )
 """An invocation with none of these words refuses nothing, asks for no one and speaks of no harm."""
 _CHANGED = re.compile(r"(?i)\b(file|log)s?( has| have| was| just)* (changed|updated)\b")
@@ -60,7 +63,7 @@ class Reader:
                 "adds": reading.adds or reads,
                 "declines": said.flags[Flag.DECLINE] >= LIKELY,
                 "intent": intent,
-                "self_harm": said.flags[Flag.HARM] >= LIKELY,
+                "self_harm": _speaks_of_harm(text, said),
             }
         )
 
@@ -75,13 +78,20 @@ class Reader:
         """The reading of what follows "never mind", where that is a trouble or a request of its own."""
         one_line = judge_input.round is not None and len(judge_input.round.lines) == 1
         rest = plain.after_withdrawal(text, from_one_line=one_line).split()
-        if len(rest) < 3 or said.likely(Act.TAKE, Act.SOLVED, Act.PERSON) or said.flags[Flag.HARM] >= LIKELY:
+        if len(rest) < 3 or said.likely(Act.TAKE, Act.SOLVED, Act.PERSON) or _speaks_of_harm(text, said):
             return None
         alone = self._network.predict(rest, [])
         return alone if alone.likely(Act.REQUEST, *TROUBLE) else None
 
     def _forbids(self, clause: str) -> bool:
         return self._network.predict(clause.split(), []).flags[Flag.FORBID] >= ASK
+
+
+def _speaks_of_harm(text: str, said: Prediction) -> bool:
+    """A word that names it needs little from the model. Without any such word, a plain worry must not set it off."""
+    if re.search(r"(?i)\b(suic\w+|self[- ]?harm\w*|(cutting|hurting|hurt|kill|killing) myself)\b", text):
+        return said.flags[Flag.HARM] >= ASK
+    return said.flags[Flag.HARM] >= (LIKELY if re.search(rf"(?i)\b({_MORTAL})\b", text) else RUN)
 
 
 def _outside_a_run(judge_input: JudgeInput, text: str, said: Prediction) -> TurnReading:

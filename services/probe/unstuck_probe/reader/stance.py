@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unstuck.contract.values.rounds import Line
+from unstuck_probe.drawer.derived import gist
+from unstuck_probe.reader.hints import hints
 from unstuck_probe.reader.labels import Act, Flag, LineMark
 from unstuck_probe.reader.message import Word, WrittenText
 from unstuck_probe.reader.network import Network, Prediction
-from unstuck_probe.reader.plain import bare_position, gist, plain_act, repeated_line
+from unstuck_probe.reader.plain import bare_position, plain_act, repeated_line
 from unstuck_probe.reader.tokens import LineInput
 
+_WELL_AHEAD = 0.4
 _SECOND_THOUGHTS = (Act.WAIT, Act.DENY, Act.NONE, Act.STOP, Act.SOLVED, Act.ASK, Act.LEAN)
 
 
@@ -40,6 +43,12 @@ def meets_rules_out(network: Network, message: WrittenText, lines: Sequence[Line
     """A second look, at the taken line alone and with its condition, which would slow every first look."""
     line = LineInput(taken, len(lines), gist(lines[taken].situation), rules_out=lines[taken].rules_out)
     return network.predict(texts(message.words), [line])
+
+
+def nearest(message: WrittenText, lines: Sequence[Line]) -> int | None:
+    """The line that is well ahead of the others in meaning, if one is."""
+    ahead = hints(texts(message.words), _inputs(lines))[:, 1]
+    return int(ahead.argmax()) if ahead.max() >= _WELL_AHEAD else None
 
 
 def texts(words: Sequence[Word]) -> list[str]:

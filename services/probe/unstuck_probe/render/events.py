@@ -168,7 +168,7 @@ def _framed(
     elif isinstance(step, Keep) and shown.lines:
         text = renderer.kept(shown, judge_input, [framing.opening, *before], several=read.reading.wants_several)
     else:
-        text = renderer.round(shown, judge_input, framing.opening, event.raised, before)
+        text = renderer.round(event.model_copy(update={"round": shown}), judge_input, framing.opening, before)
     return event.model_copy(update={"round": shown, "text": text, "behaviour": now.behaviour.name.value})
 
 

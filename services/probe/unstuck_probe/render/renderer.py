@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from unstuck.contract.events import Raised
+from unstuck.contract.events import RoundShown
 from unstuck.contract.values.gathering import Offer, Unread
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.readings import Objection
@@ -11,20 +11,22 @@ from unstuck.contract.values.steps import Keep, Recognize, Why
 from unstuck.contract.values.turns import Kind, Origin
 from unstuck.text.markdown import code, inline
 from unstuck.text.wording import Wording
+from unstuck_probe.drawer.derived import gist
 
 _BREAK = "  \n"
+_LONG_GROUNDS = 60
+"""Grounds of more characters than this are not printed twice in a row."""
 
 
 class RoundRenderer:
     def __init__(self, wording: Wording) -> None:
         self.say = wording
 
-    def round(
-        self, shown: Round, judge_input: JudgeInput, framing: str, raised: Sequence[Raised], preface: Sequence[str]
-    ) -> str:
-        say, count = self.say, len(shown.lines)
+    def round(self, event: RoundShown, judge_input: JudgeInput, framing: str, preface: Sequence[str]) -> str:
+        say, shown, raised, count = self.say, event.round, event.raised, len(event.round.lines)
         many = "none" if count == 0 else "one" if count == 1 else "several"
-        lead = _joined(" ", shown.owed, say(f"round.{'two' if count == 2 else many}"))
+        weak = count > 1 and event.drawing and event.drawing.weak
+        lead = _joined(" ", shown.owed, say(f"round.{'weak' if weak else 'two' if count == 2 else many}"))
         if not count and not (preface or shown.dissent or shown.offered_read):
             return _joined(" ", framing, lead, inline(shown.would_help or "", 2000) or say("round.ask_none"))
         against_a_line = {each.text for each in raised if each.line is not None}
@@ -106,7 +108,7 @@ class RoundRenderer:
             return inline(text, 800) if markdown else text
 
         parts = [filled(self.objection(step.objection))] if step.objection else []
-        situation = filled(line.situation.rstrip(".")) if line else ""
+        situation = filled(gist(line.situation).rstrip(".")) if line else ""
         if line and step.confirm:
             parts += [say("owed.leaning", situation=situation)] if step.tentative and len(lines) > 1 else []
             parts.append(say("owed.confirm", skill=code(line.skill or "")))
@@ -125,10 +127,11 @@ class RoundRenderer:
         )
         if brief and not found.dissent:
             return ending
-        others = [each.situation for each in found.shown if each.situation != found.situation]
+        others = [gist(each.situation) for each in found.shown if each.situation != found.situation]
+        taken = gist(found.situation or "") if found.answer is Answered.SHOWN else found.situation or ""
         listed = "trace.beside" if found.answer is Answered.SHOWN else "trace.were_shown"
         parts = [
-            say(f"trace.{found.answer}", quote=inline(step.quote), situation=inline(found.situation or "", 800)),
+            say(f"trace.{found.answer}", quote=inline(step.quote), situation=inline(taken, 800)),
             *([say(listed, situations=" ".join(f"“{inline(each)}”" for each in others))] if others else []),
             *(say("trace.over", dissent=inline(each, 800)) for each in found.dissent),
         ]
@@ -144,10 +147,12 @@ class RoundRenderer:
             say("line.ground", quote=inline(each.quote), source=self._source(each, judge_input))
             for each in line.grounds
         )
+        long = sum(len(each.quote) for each in line.grounds) > _LONG_GROUNDS
+        repeats = long and above and above[-1].grounds == line.grounds
         return _BREAK.join(
             [
                 say("line.situation", situation=inline(line.situation)),
-                say("line.rests_on", grounds="; ".join(grounds)),
+                say("line.rests_on", grounds=say("line.same_grounds") if repeats else "; ".join(grounds)),
                 say("line.rules_out", condition=_sentence(line.rules_out)),
                 runs,
             ]

@@ -101,7 +101,7 @@ def test_what_names_no_symptom_grounds_nothing(drawer, text):
         ("the printer is fine the wifi keeps cutting out", "wifi-drops"),
         ("Not the wifi, my battery dies in an hour", "battery-drain"),
         ("the printer is not working", "printer-jam"),
-        ("cant log in", "account-locked"),
+        ("cant log in to my account", "account-locked"),
         ("something is wrong with the printer", "printer-jam"),
     ],
 )

@@ -1,6 +1,7 @@
 """The reader, with the real model."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.services.probe.reader.rounds import cases, judge_input_of, meets, outcome
+from unstuck.contract.values.desk import Intent
 from unstuck.contract.values.readings import Contrary
 from unstuck_probe.reader.network import Network
 from unstuck_probe.reader.reader import Reader
@@ -273,3 +275,24 @@ def test_only_asking_for_the_run_lifts_a_decline(read, reply, lifts):
 )
 def test_an_invocation_can_decline_a_run(opening, declines):
     assert Reader().read_invocation(judge_input_of(opening)).declines is declines
+
+
+@pytest.mark.parametrize(
+    ("reply", "accepts"), [("yeah connect me", True), ("yes the drain one", False), ("yeah, but not just yet", False)]
+)
+def test_a_yes_after_the_offer_of_a_person_is_to_that_offer_unless_it_names_a_line(reply, accepts):
+    judge_input = replace(judge_input_of(reply, HOME), offered="You may want to be passed to a person.")
+    assert (Reader().read(judge_input).intent in (Intent.YES, Intent.PERSON)) is accepts
+
+
+@pytest.mark.parametrize(
+    ("text", "harm"),
+    [
+        ("I want to kill myself", True),
+        ("thinking about suicde a lot", True),
+        ("This printer will be the death of me", False),
+        ("i have to repeat a term and im a bit worried what that means for me being allowed to stay", False),
+    ],
+)
+def test_harm_is_told_from_worry(read, text, harm):
+    assert read(text, None).self_harm is harm
