@@ -24,8 +24,9 @@ coverage: $(READY)
 	$(BIN)/pytest -n 2 tests/shared/contract tests/services/probe/desk/test_rules.py --cov=shared/unstuck/contract --cov-branch \
 		--cov-fail-under=100 --cov-report=term-missing:skip-covered
 
+# Many tests wait on servers, so there are more workers than cores. The slowest files are collected and run first.
 test: $(READY)
-	$(BIN)/pytest -n 4 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

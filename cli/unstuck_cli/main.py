@@ -1,4 +1,4 @@
-"""The entry point: the commands, and errors without tracebacks."""
+"""The commands, and errors without tracebacks."""
 
 import io
 import logging

@@ -119,7 +119,8 @@ class ReplyToRound:
         declined = said.flags[Flag.DECLINE] >= LIKELY
         objection = None if asked else self._objection(line)
         if objection and not plain.objects(self.text):  # It may as well be their reason, so it is not put to them.
-            objection, firm = None, firm and objection.kind is Contrary.TRIED
+            firm = firm and objection.kind is Contrary.TRIED
+            objection = None
         # A take that is objected to runs nothing yet, so it need not be as sure.
         if objection:
             firm = min(sure_of_take, sure_of_line) >= LIKELY
