@@ -57,7 +57,8 @@ def load_files(settings: Settings) -> LoadedSkills:
 
 def with_servers(loaded: LoadedSkills, settings: Settings) -> LoadedSkills:
     servers = Servers(settings)
-    asyncio.run(servers.refresh())
+    if settings.servers:
+        asyncio.run(servers.refresh())
     return servers.beside(loaded)
 
 
