@@ -25,7 +25,18 @@ _IDLE_TICKS = 4
 MAX_ATTEMPTS = 5
 DRAIN_SECONDS = 10
 
-_ACKNOWLEDGE = "redis.pcall('XACK', KEYS[1], unpack(ARGV)) return redis.call('XDEL', KEYS[1], unpack(ARGV, 2))"
+# What a handler wrote to one master may be missing from the next, so work that spans a fail-over is not acknowledged.
+_ACKNOWLEDGE = """#!lua flags=allow-oom
+local about = redis.pcall('INFO', 'replication')
+about = type(about) == 'string' and about or ''
+local master = string.match(about, 'master_replid:(%x+)') or ''
+local replaced = master ~= ARGV[2] and string.find(about, 'master_replid2:0*[1-9a-f]') ~= nil
+if #ARGV > 2 and not replaced then
+  redis.pcall('XACK', KEYS[1], ARGV[1], unpack(ARGV, 3))
+  redis.call('XDEL', KEYS[1], unpack(ARGV, 3))
+end
+return {master, replaced and 1 or 0}
+"""
 
 _PRUNE = """
 for _, it in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[1], ARGV[1])) do
@@ -40,6 +51,8 @@ class InboxMessage:
     id: str
     fields: Mapping[str, str]
     attempt: int = 1
+    master: str = ""
+    """The replication id of the master, as last seen before the entry was taken."""
 
 
 class MoveFailed(Exception):
@@ -70,13 +83,16 @@ class Consumer:
         self._concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)
         self._held: dict[str, set[str]] = defaultdict(set)
-        self._done: dict[str, list[str]] = defaultdict(list)
+        self._done: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._masters: dict[str, str] = {}
         self._some_done, self._refused, self._busy = asyncio.Event(), asyncio.Event(), False
         self._tasks: set[asyncio.Task[None]] = set()
         self._acknowledge = store.redis.register_script(_ACKNOWLEDGE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        for stream in self._streams:
+            self._masters[stream], _ = await self._acknowledge([stream], [self._group, ""])
         subscribers = subscribed(self._store, self._streams, self._group, self._name, self._take, self._refused)
         async with background(self._keep_leases, self._keep_acknowledging):
             try:
@@ -86,7 +102,7 @@ class Consumer:
                 await self._drain()
 
     async def _take(self, stream: str, entries: list[tuple[str, dict[str, str]]], attempt: int = 1) -> None:
-        self._busy = True
+        self._busy, master = True, self._masters[stream]
         self._held[stream].update(id_ for id_, _ in entries)
         for started, (id_, fields) in enumerate(entries):
             try:
@@ -95,14 +111,14 @@ class Consumer:
                 # The subscriber was stopped. Once their leases lapse, the rest of its batch are claimed again.
                 self._held[stream].difference_update(id_ for id_, _ in entries[started:])
                 raise
-            task = asyncio.create_task(self._work(InboxMessage(stream, id_, fields, attempt)))
+            task = asyncio.create_task(self._work(InboxMessage(stream, id_, fields, attempt, master)))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
     async def _work(self, message: InboxMessage) -> None:
         try:
             await self._attempt(message)
-            self._done[message.stream].append(message.id)
+            self._done[message.stream, message.master].append(message.id)
             self._some_done.set()
         except Exception as error:
             self._busy = True
@@ -175,11 +191,13 @@ class Consumer:
                 await asyncio.sleep(TICK)
 
     async def _flush(self) -> None:
-        for stream, done in list(self._done.items()):
+        for (stream, master), done in list(self._done.items()):
             while ids := done[:500]:
-                await self._acknowledge([stream], [self._group, *ids])
+                self._masters[stream], replaced = await self._acknowledge([stream], [self._group, master, *ids])
                 done[:] = [id_ for id_ in done if id_ not in ids]
                 self._held[stream].difference_update(ids)
+                if replaced:
+                    await self._lease(stream, ids, idle=LEASE_MS)
 
     async def _drain(self) -> None:
         """Finish what was started, and hand the rest back for another worker to claim at once."""

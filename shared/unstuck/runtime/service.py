@@ -50,7 +50,7 @@ class Service(ABC):
     def __init__(self, store: Store, wording: Wording) -> None:
         self.store, self.wording = store, wording
         self._lanes: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
-        self._queued: set[tuple[str, str]] = set()
+        self._queued: set[tuple[str, str, str]] = set()
 
     @abstractmethod
     async def make(self, log: Log, move: Move) -> Log:
@@ -96,14 +96,16 @@ class Service(ABC):
             with span(f"{self.name} receive", parent, SpanKind.CONSUMER):
                 return await self.receive(fields["conversation"], fields)
         conversation, lane = key = (fields["conversation"], fields["lane"])
-        if key in self._queued:
+        if (queued := (*key, message.master)) in self._queued:
             return None  # That pointer is still unacknowledged, and will see all that this one points to.
         lock = self._lanes.setdefault(key, asyncio.Lock())
         current = message.attempt == 1 and not lock.locked()
-        self._queued.add(key)
+        self._queued.add(queued)
         async with lock:
-            self._queued.discard(key)
+            self._queued.discard(queued)
             log = await self.store.load(conversation, fields["last"] if current else None)
+            if current and not self._due(log, lane):  # The cached state may hold a move that a fail-over has lost.
+                log = await self.store.load(conversation)
             while move := self._due(log, lane):
                 log = await self._made(log, move, parent)
                 # The next move is owed attempts of its own, and not what is left of this pointer's.

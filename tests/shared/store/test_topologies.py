@@ -8,6 +8,8 @@ from tests.support import ROOT
 from tests.support.redis_servers import RedisServer, cluster, free_port, sentinel, wait_until
 from tests.support.servers import UNSTUCK, await_ready, eventually, process, system, unstuck
 from unstuck import Client
+from unstuck.runtime.consumer import Consumer
+from unstuck.store.log.store import Store
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import read_script
 
@@ -68,6 +70,37 @@ async def test_a_master_that_is_cut_off_acknowledges_nothing_unless_told_to(tmp_
             ran = await eventually(lambda: running.turns("reply")) if status == 200 else await running.turns("reply")
             assert bool(ran) == (status == 200)
             assert "take disk-full" not in str(replica.client.xrange(running.store.partition("c").log("c")))
+
+
+async def test_a_cached_log_whose_end_was_lost_is_read_again(tmp_path):
+    with RedisServer(tmp_path) as server:
+        async with system(server.url) as running:
+            await running.say("/probe disk-full")
+            store, log = running.store, running.store.partition("c").log("c")
+            whole = await store.load("c")
+            server.client.xdel(log, whole.last)
+            shorter = await store.load("c")
+            assert (shorter.position, bool(shorter.due)) == (whole.position - 1, True)
+
+
+async def test_work_that_spans_a_fail_over_is_not_acknowledged(tmp_path, quick_retries):
+    attempts = []
+
+    async def handle(message):
+        attempts.append(message.attempt)
+        if len(attempts) == 1:
+            server.client.replicaof("127.0.0.1", free_port())
+            server.client.replicaof("NO", "ONE")
+
+    with RedisServer(tmp_path) as server:
+        async with Store.open(server.url) as store, Consumer(store, ["inbox"], "group", handle, None, 1).running():
+            server.client.xadd("inbox", {"work": "1"})
+
+            async def is_done():
+                return not await store.redis.xlen("inbox")
+
+            await eventually(is_done)
+    assert attempts == [1, 2]
 
 
 async def test_a_cluster_waits_for_the_replicas_that_it_is_told_to(tmp_path):

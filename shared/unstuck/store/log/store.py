@@ -35,7 +35,8 @@ from unstuck.telemetry.traces import traceparent
 _PAGE = 500
 _CACHED_BYTES = 8 * 2**20
 _APPEND = files(__package__).joinpath("append.lua").read_text()
-_READ = """
+# It is flagged as a write so that a demoted master refuses it. A stale log would show no work, which would be dropped.
+_READ = """#!lua flags=allow-oom
 local head = redis.call('GET', KEYS[1]) or ''
 local follows = head == ARGV[1] and (ARGV[4] == '' or #redis.call('XRANGE', KEYS[2], ARGV[4], ARGV[4]) == 1)
 return {head, redis.call('XRANGE', KEYS[2], follows and ARGV[2] or '-', '+', 'COUNT', ARGV[3]), follows and 1 or 0}
@@ -139,7 +140,9 @@ class Store:
         log = self._cached(conversation)
         while True:
             incarnation, entries, follows = await self.page(conversation, log.incarnation, log.position, log.last)
-            log = log if follows else Log(conversation, incarnation)
+            if not follows:  # What is cached may be longer than the log, where a fail-over has lost its end.
+                self._cache.pop(conversation, None)
+                log = Log(conversation, incarnation)
             log = _grown(log, incarnation, entries, fold(events_of(entries), log.state))
             if len(entries) < _PAGE:
                 return self._remember(log)
