@@ -22,7 +22,7 @@ _UNLESS = re.compile(
     re.IGNORECASE,
 )
 _ELSEWHERE = re.compile(r"(?i)(?:for|if|to) (?P<rest>.+?),? (?:see|use|try) (?:the )?\S+(?: skill)?(?: instead)?\W*$")
-_REFERRAL = re.compile(r"(?i)(?: \(|[;,]? [-–—] |[;,:] )(?:use|see|that is|that's|for that|try)\b.*")
+_REFERRAL = re.compile(r"(?i)(?: \(|[;,]? [-–—] |—|[;,:] )(?:use|see|that is|that's|for that|try)\b.*")
 _END = re.compile(
     r"(?:afterwards?|after (?:this|that|it has run|it runs|running it)|once (?:it has run|it is done|done)"
     r"|(?:by|at|in) the end),? (?:the (?:user|person|customer)|they|you|users?) (?P<rest>(?:can|will|should) .+)",
