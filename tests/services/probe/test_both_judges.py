@@ -70,6 +70,13 @@ async def test_a_greeting_then_a_request_then_a_yes(person):
     assert [it["body"]["helped"] for it in await person.system.events("HelpReported")] == [True]
 
 
+async def test_a_plain_log_line_is_not_buried_under_guesses_at_the_words_beside_it(start, local_judge):
+    system = await start(judge=local_judge, activation="always")
+    log = {"name": "app.log", "text": "12:00 INFO started\n12:01 ERROR write failed: no space left on device\n"}
+    result = await system.say("Something feels off, see the log", attachments=[log])
+    assert skills(result) == {"disk-full"} and "in app.log" in result["text"]
+
+
 async def test_a_decline_stands_over_a_later_take(person):
     await person.says(BOTH, "unease")
     await person.says("Don't run anything, I only want to understand it.", "doubt_or_question", declines_run=True)

@@ -9,6 +9,7 @@ from unstuck.contract.values.desk import DeskRules
 from unstuck.contract.values.judge_input import JudgeInput
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.steps import Keep, Open
+from unstuck.contract.values.turns import Kind
 from unstuck.text.markdown import code, inline
 from unstuck.text.wording import Wording
 from unstuck_probe.desk.replies import summary
@@ -40,10 +41,12 @@ def at_the_desk(
         closing = f"{say('desk.name_one')} {say('desk.or_person')}"
         return _reworded(shown, [*preface, say("desk.closest"), choices, closing], offers=desk.handoff)
     hint = f" {say('desk.ask_for_person')}" if desk.handoff and doubtful else ""
-    if not opened.brief or judge_input.declined or shown.round.dissent or read.reading.wants_several:
+    # A short offer shows no grounds, and they need to see which line of their file a reading rests on.
+    cites_a_file = any(judge_input.turns[it.turn].kind is Kind.EVIDENCE for line in lines for it in line.grounds)
+    if not opened.brief or cites_a_file or judge_input.declined or shown.round.dissent or read.reading.wants_several:
         return shown.model_copy(update={"text": shown.text + hint})
     if len(lines) > 1:
-        lead = say("desk.closest" if doubtful and not stalled else "desk.choices")
+        lead = shown.round.owed or say("desk.closest" if doubtful and not stalled else "desk.choices")
         return _reworded(shown, [*preface, lead, choices, say("desk.which") + hint])
     if lines[0].skill is None:
         return shown

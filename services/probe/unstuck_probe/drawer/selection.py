@@ -71,8 +71,10 @@ class Selector:
             elif self._fits(whole):
                 found.append(whole)  # Its parts may have been one matter after all.
         others = [self._alone(Said(it.turn, part)) for it in apart for part in it.passage.walk()]
-        found = self._distinct(others, found)
         best = max(others, key=lambda it: it.support, default=None)
+        if best and self.is_firm(best.support):  # Beside a plain log line, "see the log" is no symptom of its own.
+            found = [it for it in found if self.is_firm(it.support)]
+        found = self._distinct(others, found)
         return found or ([best] if best and self._fits(best) else [])
 
     def readings(self, symptom: Symptom) -> list[str]:
