@@ -26,7 +26,7 @@ from unstuck_evolve.history import promotion
 from unstuck_evolve.history.ledger import Ledger, LedgerEntry
 from unstuck_evolve.interview import questions
 from unstuck_evolve.interview.diagnosis import owner_of
-from unstuck_evolve.interview.dialogue import Operator
+from unstuck_evolve.interview.dialogue import Dialogue
 from unstuck_evolve.interview.start import Start
 from unstuck_evolve.proposal import Proposal
 from unstuck_evolve.trials import trials_with
@@ -71,7 +71,7 @@ def start(
             print(printable(typed), file=talk)
         return typed
 
-    session = Start(skill, Operator(prepared, lambda text: print(printable(text), file=talk), listen))
+    session = Start(skill, Dialogue(prepared, lambda text: print(printable(text), file=talk), listen))
     folders = {key: answers.parent for key in prepared if answers}
     cases = cases or [session.operator.decide([questions.about_the_cases(folders.get("cases", Path()))])["cases"]]
     with trials_with(settings) as trials:

@@ -43,7 +43,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Says:
+class Phrase:
     phrase: str
     wanted: bool
 
@@ -51,7 +51,7 @@ class Says:
         return (self.phrase in " ".join(text_in(change.after).casefold().split())) == self.wanted
 
 
-Rule = Keeps | Scope | Budget | Says
+Rule = Keeps | Scope | Budget | Phrase
 InvariantStatus = Literal["passed", "failed", "attested", "unconfirmed"]
 
 
@@ -75,7 +75,7 @@ def rule_of(statement: str) -> Rule | None:
     ):
         return Budget(float(found["amount"]), found["unit"] != "characters")
     if found := first(rf"(?P<verb>always|never) say {_PHRASE}"):
-        return Says(found["phrase"], found["verb"] == "always")
+        return Phrase(found["phrase"], found["verb"] == "always")
     return None
 
 

@@ -30,7 +30,7 @@ def frontiers(questions: Sequence[Question], settled: dict[str, Any]) -> Iterato
             yield ready
 
 
-class Operator:
+class Dialogue:
     """Answers come from a file where it has them, and otherwise from whoever is typing."""
 
     def __init__(self, prepared: Settled, say: Callable[[str], None], listen: Callable[[str], str]) -> None:

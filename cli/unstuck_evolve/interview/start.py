@@ -13,7 +13,7 @@ from unstuck_evolve.cases import Case, as_files, read_cases
 from unstuck_evolve.contract import Owner
 from unstuck_evolve.interview import questions
 from unstuck_evolve.interview.diagnosis import DiagnosedCase, Diagnosis, Fault
-from unstuck_evolve.interview.dialogue import Operator
+from unstuck_evolve.interview.dialogue import Dialogue
 from unstuck_evolve.interview.exported import Recorded, read_recorded
 from unstuck_evolve.trials import Trials
 
@@ -26,7 +26,7 @@ _UNMEASURED = "the line is shown where it belongs, and no case can say which wor
 @dataclass(frozen=True)
 class Start:
     name: str
-    operator: Operator
+    operator: Dialogue
 
     def investigate(self, files: Sequence[Path], loaded: LoadedSkills, trials: Trials) -> list[DiagnosedCase]:
         cases, logs = list[Case](), list[Recorded]()

@@ -14,7 +14,7 @@ from unstuck_gateway.access import Caller, Guarded, caller_of
 router = APIRouter(prefix="/v1", route_class=Guarded)
 
 
-class SkillChange(requests.Request):
+class SkillSwitch(requests.Request):
     enabled: StrictBool
 
 
@@ -27,7 +27,7 @@ async def list_skills(request: Request) -> dict[str, Any]:
 
 
 @router.patch("/skills/{name:path}")
-async def switch_skill(request: Request, name: str, change: SkillChange) -> dict[str, Any]:
+async def switch_skill(request: Request, name: str, change: SkillSwitch) -> dict[str, Any]:
     """Switch a skill off or on, at once and for every process."""
     caller = caller_of(request).as_operator("Switching a skill")
     if not in_audience(name, caller.audience):

@@ -10,6 +10,7 @@ from tests.support.servers import UNSTUCK, await_ready, eventually, process, sys
 from unstuck import Client
 from unstuck.runtime.consumer import Consumer
 from unstuck.store.log.store import Store
+from unstuck.store.redis.replicas import NotReplicated
 from unstuck_cli.checking.conversations import run_one
 from unstuck_cli.checking.script import read_script
 
@@ -81,6 +82,18 @@ async def test_a_cached_log_whose_end_was_lost_is_read_again(tmp_path):
             server.client.xdel(log, whole.last)
             shorter = await store.load("c")
             assert (shorter.position, bool(shorter.due)) == (whole.position - 1, True)
+
+
+async def test_a_promoted_master_acknowledges_only_what_it_holds(tmp_path):
+    with RedisServer(tmp_path) as server:
+        async with system(server.url) as running:
+            server.client.replicaof("127.0.0.1", free_port())
+            server.client.replicaof("NO", "ONE")
+            await running.say("/probe disk-full")
+            log = await running.store.load("c")
+            server.client.xdel(running.store.partition("c").log("c"), log.last)
+            with pytest.raises(NotReplicated):
+                await running.store.replicated(log)
 
 
 async def test_work_that_spans_a_fail_over_is_not_acknowledged(tmp_path, quick_retries):

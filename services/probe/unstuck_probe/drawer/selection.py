@@ -32,8 +32,8 @@ class Calibration:
     """Examples give chance more to match, so each of a skill's first five raises the floor by this."""
     margin: tuple[float, float] = (0.11, 0.23)
     """A skill gets a line beside the best if it scores within this of it. Among many, near misses are commoner."""
-    weak_margin: tuple[float, float] = (0.02, 0.2)
-    """The same for a fourth line where nothing is firm. Weak scores lie close together, so it is narrower."""
+    fourth: tuple[float, float] = (-0.1, 0.23)
+    """The same for a fourth line. Among few skills it is nearly always wrong, so there the margin is below zero."""
 
 
 class Said(NamedTuple):
@@ -78,10 +78,12 @@ class Selector:
         return found or ([best] if best and self._fits(best) else [])
 
     def readings(self, symptom: Symptom) -> list[str]:
-        firm = self.is_firm(symptom.support)
-        margin = self._for_size(self.calibration.margin if firm else self.calibration.weak_margin)
-        close = sum(score >= symptom.scores[symptom.best] - margin for score in symptom.scores.values())
-        return list(symptom.scores)[: max(close, 1 if firm else _LINES_IN_DOUBT)]
+        close, very_close = (
+            sum(score >= symptom.scores[symptom.best] - self._for_size(margin) for score in symptom.scores.values())
+            for margin in (self.calibration.margin, self.calibration.fourth)
+        )
+        count = min(close, _LINES_IN_DOUBT) if self.is_firm(symptom.support) else _LINES_IN_DOUBT
+        return list(symptom.scores)[: max(count, very_close)]
 
     def is_firm(self, support: float) -> bool:
         return support >= self._for_size(self.calibration.firm)

@@ -25,9 +25,10 @@ PATIENCE_SECONDS = 60.0
 _HOLDS = """#!lua flags=allow-oom
 local about = redis.pcall('INFO', 'replication')
 about = type(about) == 'string' and about or ''
-local found = {string.match(about, 'master_replid:(%x+)') or '', string.find(about, 'state=online') and 1 or 0}
+local found = {string.match(about, 'master_replid:(%x+)') or '', string.find(about, 'state=online') and 1 or 0,
+  string.find(about, 'master_replid2:0*[1-9a-f]') and 1 or 0}
 redis.call('INCR', KEYS[1])
-for at = 2, #KEYS do found[at + 1] = #redis.call('XRANGE', KEYS[at], ARGV[at - 1], ARGV[at - 1]) end
+for at = 2, #KEYS do found[at + 2] = #redis.call('XRANGE', KEYS[at], ARGV[at - 1], ARGV[at - 1]) end
 return found
 """
 
@@ -55,8 +56,10 @@ class Replicas:
 
     async def _hold_all(self, entries: list[tuple[str, str]]) -> Sequence[bool]:
         wanted = self._wanted or int(self._is_expected)
-        (master, connected, *held), acknowledged = await self._ask(entries, wanted)
-        now = self._looked_at = time.monotonic()
+        (master, connected, promoted, *held), acknowledged = await self._ask(entries, wanted)
+        now = time.monotonic()
+        # A promoted master is asked every time, since a write that is still to be acknowledged may be on the old one.
+        self._looked_at = -math.inf if promoted else now
         # A master that has just been promoted has no replica until the old one is back, and must serve meanwhile.
         if connected or master != self._master:
             self._master, self._had_one_at = master, now if connected else -math.inf
