@@ -30,9 +30,9 @@ class Calibration:
     """From this support, a part of what was said is a symptom of its own. Among many, more parts fit by chance."""
     per_example: tuple[float, float] = (0.0, 0.009)
     """Examples give chance more to match, so each of a skill's first five raises the floor by this."""
-    margin: tuple[float, float] = (0.11, 0.23)
+    margin: tuple[float, float] = (0.11, 0.21)
     """A skill gets a line beside the best if it scores within this of it. Among many, near misses are commoner."""
-    fourth: tuple[float, float] = (-0.1, 0.23)
+    fourth: tuple[float, float] = (-0.1, 0.19)
     """The same for a fourth line. Among few skills it is nearly always wrong, so there the margin is below zero."""
 
 
