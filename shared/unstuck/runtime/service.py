@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import ClassVar
-from weakref import WeakValueDictionary
 
 from opentelemetry.trace import SpanKind
 from redis.exceptions import RedisError
@@ -20,6 +19,7 @@ from unstuck.contract.state import State
 from unstuck.runtime.consumer import Consumer, InboxMessage, MoveFailed
 from unstuck.runtime.dead_letters import dead_letter_change
 from unstuck.runtime.fairness import Claimant, claimant
+from unstuck.runtime.lanes import Lanes
 from unstuck.runtime.presence import present
 from unstuck.runtime.tasks import background, rest
 from unstuck.store.log.store import Change, Log, Store
@@ -49,8 +49,7 @@ class Service(ABC):
 
     def __init__(self, store: Store, wording: Wording) -> None:
         self.store, self.wording = store, wording
-        self._lanes: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
-        self._queued: set[tuple[str, str, str]] = set()
+        self._lanes = Lanes()
 
     @abstractmethod
     async def make(self, log: Log, move: Move) -> Log:
@@ -96,13 +95,10 @@ class Service(ABC):
             with span(f"{self.name} receive", parent, SpanKind.CONSUMER):
                 return await self.receive(fields["conversation"], fields)
         conversation, lane = key = (fields["conversation"], fields["lane"])
-        if (queued := (*key, message.master)) in self._queued:
-            return None  # That pointer is still unacknowledged, and will see all that this one points to.
-        lock = self._lanes.setdefault(key, asyncio.Lock())
-        current = message.attempt == 1 and not lock.locked()
-        self._queued.add(queued)
-        async with lock:
-            self._queued.discard(queued)
+        current = message.attempt == 1 and self._lanes.is_free(key)
+        async with self._lanes.entered(key, message) as is_ours:
+            if not is_ours:
+                return None
             log = await self.store.load(conversation, fields["last"] if current else None)
             if current and not self._due(log, lane):  # The cached state may hold a move that a fail-over has lost.
                 log = await self.store.load(conversation)
