@@ -20,7 +20,7 @@ from unstuck_probe.encoder import Vectors, unit
 from unstuck_probe.languages.encoder import multilingual_encoder
 
 FLOOR, FIRM, MARGIN = 0.22, 0.4, 0.14
-"""Cosines, chosen on `training/catalogs/languages.jsonl`: for any line, for a plain match, and below the best."""
+"""Cosines: for any line, for a plain match, and below the best."""
 _MAX_SENTENCES = 6
 
 
