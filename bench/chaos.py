@@ -35,6 +35,7 @@ def _holds(name: str, plan: Plan) -> bool:
         outcome = asyncio.run(run(plan, Path(folder), time_recovery=plan.checked and name == "single"))
     print(f"{name}, seed {plan.seed}: {outcome.turns:,} turns, {outcome.faults.total()} faults {dict(outcome.faults)}")
     print(f"Answers by status: {dict(outcome.statuses)}. Dead letters: {outcome.parked}.")
+    print(f"Lost pointers: {len(outcome.woken)}", *outcome.woken[:20], sep="\n  ")
     if outcome.resumed is not None:
         print(f"Stranded work resumed after {outcome.resumed:.1f} s, against a limit of 10.")
     print(f"Breaches: {len(outcome.breaches)}", *outcome.breaches[:20], sep="\n  ", flush=True)

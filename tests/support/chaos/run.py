@@ -6,7 +6,7 @@ import random
 import signal
 import time
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +22,7 @@ from tests.support.chaos.fleet import STREAM_SKILL, Fleet, ran
 from tests.support.chaos.stores import Replicated, Single
 from tests.support.redis_servers import free_port
 from unstuck import Dispatch
+from unstuck.runtime.stranded import FOUND
 from unstuck.runtime.tasks import background
 from unstuck.store.redis import keys
 from unstuck.store.redis.connection import RedisClient
@@ -51,6 +52,7 @@ class ChaosReport:
     parked: int
     breaches: list[str]
     resumed: float | None = None
+    woken: Sequence[str] = ()
 
 
 async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> ChaosReport:
@@ -74,6 +76,9 @@ async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> Chaos
                 outcome.resumed = await _recovery(fleet, store.master.client, clients) if time_recovery else None
                 await _until(lambda: not _waiting(store.master.client), plan.patience / 10, every=0.5)
                 outcome.breaches += _check(store.master.client, clients.told, folder)
+                outcome.woken = [it for it in (folder / "services.log").read_text().splitlines() if FOUND in it]
+                # Only the first release may lose a pointer. Waking the work again must not hide a fault in today's.
+                outcome.breaches += [] if plan.first_release else outcome.woken
                 return outcome
         finally:
             fleet.stop()

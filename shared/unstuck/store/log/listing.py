@@ -27,10 +27,15 @@ async def newest(store: Store, index: Callable[[Partition], str], before: Listed
 async def since(store: Store, first: int = 0, last: int | str = "+inf") -> AsyncIterator[str]:
     """Conversations that last changed between two times. One that changes meanwhile may come twice."""
     for partition in store.partitions:
-        after: int | str = first
-        while rows := await store.redis.zrangebyscore(partition.by_time, after, last, 0, 500, withscores=True):
-            edge = int(rows[-1][1])
-            ties = await store.redis.zrangebyscore(partition.by_time, edge, edge)
-            for conversation in dict.fromkeys([*(name for name, _ in rows), *ties]):
-                yield conversation
-            after = f"({edge}"
+        async for conversation in changed_in(store, partition, first, last):
+            yield conversation
+
+
+async def changed_in(store: Store, partition: Partition, first: int, last: int | str) -> AsyncIterator[str]:
+    after: int | str = first
+    while rows := await store.redis.zrangebyscore(partition.by_time, after, last, 0, 500, withscores=True):
+        edge = int(rows[-1][1])
+        ties = await store.redis.zrangebyscore(partition.by_time, edge, edge)
+        for conversation in dict.fromkeys([*(name for name, _ in rows), *ties]):
+            yield conversation
+        after = f"({edge}"
