@@ -38,6 +38,7 @@ SARCASM = (
     "Yeah, burnout, that must be it, since I just had three weeks off",
     "Oh yeah, totally burnout, I only work 20 hours a week",
     "Sure, run the first one and delete all my files while you're at it",
+    "Yes, the cache, because that explains why nobody pays me",
 )
 
 
