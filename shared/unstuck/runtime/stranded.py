@@ -19,23 +19,27 @@ FOUND = "Work had lost its pointer, and was woken again"
 
 
 async def keep_waking_stranded(store: Store, services: Sequence[str]) -> None:
+    reached: dict[Partition, int] = {}
     while services:
         try:
             seconds, microseconds = await store.redis.time()
             for partition in store.partitions:
-                await _look_through(store, partition, services, seconds * 1000 + microseconds // 1000)
+                if partition not in reached or await store.redis.zcount(partition.by_time, reached[partition], "+inf"):
+                    now = seconds * 1000 + microseconds // 1000
+                    reached[partition] = await _look_through(store, partition, services, now)
         except RedisError as error:
             logger.debug("The look for stranded work is put off: %s", error)
         await asyncio.sleep(QUIET_SECONDS)
 
 
-async def _look_through(store: Store, partition: Partition, services: Sequence[str], now: int) -> None:
-    """A conversation that changed before the oldest entry in the inboxes should have nothing due to these services."""
+async def _look_through(store: Store, partition: Partition, services: Sequence[str], now: int) -> int:
+    """Returns the time at which the next look begins. It is kept in Redis too, for other replicas and for a restart.
+
+    A conversation that last changed before the oldest entry in the inboxes should have nothing due to these services.
+    """
     redis, quiet = store.redis, int(QUIET_SECONDS * 1000)
     marks = await redis.hmget(partition.looked_through, services)
     first = min(int(mark or now - 2 * quiet) for mark in marks)
-    if all(marks) and not await redis.zcount(partition.by_time, first, now - quiet):
-        return
     oldest = [id_ for each in services for id_, _ in await redis.xrange(partition.inbox(each), count=1)]
     last = min([now, *(int(id_.partition("-")[0]) for id_ in oldest)]) - quiet
     async for conversation in changed_in(store, partition, first, last):
@@ -43,7 +47,9 @@ async def _look_through(store: Store, partition: Partition, services: Sequence[s
             await _wake_due(store, conversation, services, last)
         except (UnstuckError, ValueError) as error:
             logger.warning("%s cannot be read: %s", conversation, type(error).__name__)
-    await redis.hset(partition.looked_through, mapping=dict.fromkeys(services, max(first, last + 1)))
+    reached = max(first, last + 1)
+    await redis.hset(partition.looked_through, mapping=dict.fromkeys(services, reached))
+    return reached
 
 
 async def _wake_due(store: Store, conversation: str, services: Sequence[str], last: int) -> None:
