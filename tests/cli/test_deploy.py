@@ -12,13 +12,15 @@ from tests.support import ROOT
 from tests.support.redis_servers import free_port
 from tests.support.servers import UNSTUCK, await_ready, process, program
 from unstuck import Client
+from unstuck_cli.checking.conversations import run_all
+from unstuck_cli.checking.script import read_script
 
 DEPLOY = ROOT / "deploy"
 SERVICES = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
 OURS = {name: service for name, service in SERVICES.items() if "build" in service}
 
 
-def test_the_compose_files_commands_and_settings_hold_a_conversation(redis):
+def test_the_conversation_tests_pass_with_each_service_in_its_own_process_as_compose_starts_them(redis):
     url = f"http://127.0.0.1:{(port := free_port())}"
     by_default = {name: service for name, service in OURS.items() if "profiles" not in service}
     metrics = {name: free_port() for name in by_default}
@@ -35,6 +37,8 @@ def test_the_compose_files_commands_and_settings_hold_a_conversation(redis):
         with Client(url, token="token") as client:
             client.send("c", '/probe Saves fail with "no space left".')
             assert "df -h" in client.answer("c", client.send("c", "it's the disk one").dispatch.id).text
+            verdicts = run_all(client, read_script(ROOT / "tests/conversations/helpdesk.yaml").conversations)
+            assert [verdict for verdict in verdicts if verdict.failure] == []
         assert all(httpx.get(f"http://127.0.0.1:{it}/healthz", trust_env=False).is_success for it in metrics.values())
 
 

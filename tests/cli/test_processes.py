@@ -4,7 +4,7 @@ import os
 import pty
 import signal
 import stat
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -13,9 +13,6 @@ from tests.support import ROOT
 from tests.support.redis_servers import free_port, wait_until
 from tests.support.servers import UNSTUCK, await_ready, process, unstuck
 from unstuck import Client
-from unstuck_cli.checking.conversations import run_all
-from unstuck_cli.checking.script import read_script
-from unstuck_cli.wiring import SERVICES
 
 SCRIPTS = ROOT / "tests/conversations"
 OPENING = '/probe Saves fail with "no space left".'
@@ -35,17 +32,6 @@ def using(folder):
 def test_the_conversation_tests_pass(script):
     done = unstuck("test", script)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-def test_they_pass_with_each_service_in_its_own_process(tmp_path):
-    url = f"http://127.0.0.1:{(port := free_port())}"
-    with ExitStack() as stack:
-        for service in SERVICES:
-            stack.enter_context(process(UNSTUCK, "serve", service, "--data", tmp_path, "--port", port))
-        await_ready(url)
-        verdicts = run_all(stack.enter_context(Client(url)), read_script(SCRIPTS / "helpdesk.yaml").conversations)
-    assert [verdict for verdict in verdicts if verdict.failure] == []
-    assert using(tmp_path) == []
 
 
 def test_a_conversation_survives_kill_9_of_everything(tmp_path):

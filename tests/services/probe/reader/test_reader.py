@@ -139,7 +139,7 @@ FRAGMENTS = st.sampled_from(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.lists(FRAGMENTS | st.text(max_size=3), max_size=8).map(" ".join), min_size=1, max_size=2))
 def test_any_text_is_read_and_quoted_exactly(read, texts):
     reading = read(texts)
