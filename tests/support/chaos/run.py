@@ -57,7 +57,9 @@ class ChaosReport:
 
 async def run(plan: Plan, folder: Path, *, time_recovery: bool = False) -> ChaosReport:
     async def webhook(request: web.Request) -> web.Response:
-        return web.json_response({"text": ran(folder, Dispatch.model_validate((await request.json())["data"]))})
+        with suppress(ConnectionResetError):  # A dispatcher can be killed in the middle of its request.
+            return web.json_response({"text": ran(folder, Dispatch.model_validate((await request.json())["data"]))})
+        return web.Response(status=400)
 
     app, port = web.Application(), free_port()
     app.router.add_post("/", webhook)
