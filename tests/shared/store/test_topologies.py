@@ -1,5 +1,6 @@
 """The conversation tests on a real three-node cluster, and through a real Sentinel fail-over."""
 
+import asyncio
 from contextlib import contextmanager
 
 import pytest
@@ -8,7 +9,10 @@ from tests.support import ROOT
 from tests.support.redis_servers import RedisServer, cluster, free_port, sentinel, wait_until
 from tests.support.servers import UNSTUCK, await_ready, eventually, process, system, unstuck
 from unstuck import Client
+from unstuck.contract.events import ConversationStarted
 from unstuck.runtime.consumer import Consumer
+from unstuck.sdk.requests import NewTurn
+from unstuck.store.log.intake import submit
 from unstuck.store.log.store import Store
 from unstuck.store.redis.replicas import NotReplicated
 from unstuck_cli.checking.conversations import run_one
@@ -82,6 +86,25 @@ async def test_a_cached_log_whose_end_was_lost_is_read_again(tmp_path):
             server.client.xdel(log, whole.last)
             shorter = await store.load("c")
             assert (shorter.position, bool(shorter.due)) == (whole.position - 1, True)
+
+
+async def test_a_lost_turn_is_not_acknowledged_because_the_same_words_took_its_place(tmp_path):
+    with RedisServer(tmp_path) as server:
+        async with system(server.url, services=["gateway"]) as running:
+            key = running.store.partition("c").log("c")
+            await running.post("/probe disk-full", wait=0)
+            on_the_replica = server.client.xrange(key)
+            waiting = asyncio.create_task(running.post("take disk-full", id="lost", wait=5))
+            await eventually(lambda: server.client.xlen(key) > len(on_the_replica))
+
+            fail_over = server.client.pipeline().delete(key)
+            for entry_id, fields in on_the_replica:
+                fail_over.xadd(key, fields, entry_id)
+            fail_over.execute()
+            await submit(running.store, "c", NewTurn(text="take disk-full", id="other"), ConversationStarted())
+
+            assert (await waiting).status_code == 503
+            assert (await running.post("take disk-full", id="lost", wait=0)).json() == {"turn": 2}
 
 
 async def test_a_promoted_master_acknowledges_only_what_it_holds(tmp_path):

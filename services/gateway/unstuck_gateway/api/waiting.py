@@ -38,9 +38,15 @@ async def wait_for(backend: Backend, log: Log, find: Callable[[State], T | None]
 
 
 async def _check_what_became_of_it(backend: Backend, first: Log, now: Log) -> None:
-    if now.incarnation == first.incarnation and now.state.erasures > first.state.erasures:
+    was_rewritten = now.incarnation == first.incarnation and now.state.erasures > first.state.erasures
+    if was_rewritten and not _has_lost_a_message(first.state, now.state):
         return  # some words were cut from it, and the rest goes on
     tombstone = backend.store.partition(now.conversation).tombstone(now.conversation)
     if await backend.store.redis.exists(tombstone):
         raise Erased("The conversation was erased.")
     raise Unavailable("Redis failed over and lost this turn. Send it again, with the same id.")
+
+
+def _has_lost_a_message(first: State, now: State) -> bool:
+    kept = {message_id: turn for message_id, turn in first.ids.items() if turn not in now.erased}
+    return not kept.items() <= now.ids.items()

@@ -32,12 +32,13 @@ async def import_link(store: Store, link: SavedLink) -> None:
 async def import_conversation(store: Store, saved: SavedConversation, wording: Wording) -> Imported:
     """One that the store has already, or has erased, is left as it is."""
     events = events_of(saved.events)
-    log = Log(saved.id, saved.incarnation, len(saved.events), fold(events))
+    empty = Log(saved.id, saved.incarnation)
+    log = empty.with_entries(saved.events)
     parked = _parked(store, log, saved, wording)
     writes = [*_index_writes(store, log, saved, events), *_saved_writes(store, saved)]
     writes += [*_outbox_writes(store, log, saved), *parked.writes]
     try:
-        if await store.rewrite(Log(saved.id, saved.incarnation), saved.events, Change(parked.events, writes)):
+        if await store.rewrite(empty, saved.events, Change(parked.events, writes)):
             return "imported"
     except Erased:
         return "erased"

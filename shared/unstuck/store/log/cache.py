@@ -21,7 +21,7 @@ class LogCache:
 
     def holding(self, conversation: str, entry_id: str) -> Log | None:
         cached = self._logs.get(conversation)
-        if cached and entry_id in cached.recent:
+        if cached and entry_id in cached.entry_ids:
             return cached
         # The feed can announce our append before Redis has answered it. Ids are unique, so that proves it was stored.
         written = self._being_written.get(conversation)
@@ -34,7 +34,7 @@ class LogCache:
         cached = self._logs.pop(log.conversation, None)
         if not log.position:
             return log
-        if cached and log.last in cached.recent:
+        if cached and cached.continues(log):
             log = cached
         self._logs[log.conversation] = log
         return log

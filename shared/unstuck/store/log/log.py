@@ -13,7 +13,6 @@ from unstuck.contract.state import State
 from unstuck.store.log.entries import StoredEvent, events_of, new_mark
 from unstuck.telemetry.traces import traceparent
 
-_RECENT_ENTRIES = 12
 _BYTES_BESIDE_A_BODY = 400
 """About what an entry takes in memory, once folded, beyond its stored body."""
 
@@ -40,19 +39,22 @@ class Log:
     conversation: str
     incarnation: str = ""
     """A random id that tells this conversation from an erased one of the same name."""
-    position: int = 0
     state: State = field(default_factory=State)
     size: int = 0
     """About how many bytes it holds."""
     arrivals: Mapping[int, StoredEvent] = field(default_factory=dict)
     """The turns that have no result yet, for their times and traces."""
-    recent: tuple[str, ...] = ("",)
-    """The ids of its latest entries."""
+    entry_ids: tuple[str, ...] = ("",)
+    """The id of the entry at each position."""
+
+    @property
+    def position(self) -> int:
+        return len(self.entry_ids) - 1
 
     @property
     def last(self) -> str:
         """The id of its last entry. An append succeeds only if the stored log still ends in this one."""
-        return self.recent[-1]
+        return self.entry_ids[-1]
 
     @property
     def owner(self) -> str | None:
@@ -63,11 +65,11 @@ class Log:
         return moves(self.state)
 
     def continues(self, earlier: "Log") -> bool:
-        """Nothing that was read from `earlier` has since been erased, or lost in a fail-over."""
-        if self.incarnation != earlier.incarnation or self.state.erasures != earlier.state.erasures:
-            return False
-        count = len(earlier.state.turns)
-        return self.state.turns[count - 1 : count] == earlier.state.turns[-1:]
+        """Nothing that was read from `earlier` has since been erased, or lost in a fail-over.
+
+        Only the ids can tell: another message with the same words may have taken a lost one's place.
+        """
+        return self.incarnation == earlier.incarnation and earlier.last in self.entry_ids
 
     def with_entries(self, entries: Sequence[StoredEvent]) -> "Log":
         """The log with these stored entries at its end."""
@@ -89,13 +91,11 @@ class Log:
     def _with(self, incarnation: str, entries: Sequence[StoredEvent], state: State) -> "Log":
         received = [entry for entry in entries if entry.type == TurnReceived.__name__]
         arrived = [*self.arrivals.values(), *received]
-        ids = (*self.recent, *(entry.id for entry in entries[-_RECENT_ENTRIES:]))
         return Log(
             conversation=self.conversation,
             incarnation=incarnation,
-            position=self.position + len(entries),
             state=state,
             size=self.size + sum(len(entry.body) + _BYTES_BESIDE_A_BODY for entry in entries),
             arrivals={entry.turn: entry for entry in arrived if entry.turn not in state.results},
-            recent=ids[-_RECENT_ENTRIES:],
+            entry_ids=(*self.entry_ids, *(entry.id for entry in entries)),
         )
