@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import shutil
 import sys
 import tempfile
 from dataclasses import replace
@@ -26,13 +27,17 @@ def main() -> bool:
 
 
 def _holds(name: str, plan: Plan) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        outcome = asyncio.run(run(plan, Path(folder), time_recovery=plan.checked and name == "single"))
+    folder = Path(tempfile.mkdtemp(prefix="chaos-"))
+    outcome = asyncio.run(run(plan, folder, time_recovery=plan.checked and name == "single"))
     print(f"{name}, seed {plan.seed}: {outcome.turns:,} turns, {outcome.faults.total()} faults {dict(outcome.faults)}")
     print(f"Answers by status: {dict(outcome.statuses)}. Dead letters: {outcome.parked}.")
     if outcome.resumed is not None:
         print(f"Stranded work resumed after {outcome.resumed:.1f} s, against a limit of 10.")
     print(f"Breaches: {len(outcome.breaches)}", *outcome.breaches[:20], sep="\n  ", flush=True)
+    if outcome.breaches:
+        print(f"Redis's files and the services' log are in {folder}.")
+    else:
+        shutil.rmtree(folder)
     return not outcome.breaches and (outcome.resumed or 0) <= 10
 
 
