@@ -151,16 +151,21 @@ class ReplyToRound:
         return line, min([sure, *of_no_other])
 
     def _lean(self) -> acts.Act | None:
-        """The model hears a choice and cannot place it. The line that is nearest in meaning as well is asked about."""
+        """The model hears a choice and cannot place it. Of the lines that they leave standing, the one that is nearest
+        in meaning as well is asked about.
+        """
         said = self.said
-        if said.likely(Act.SEVERAL):
+        denied = said.marked(LineMark.DENIED)
+        standing = [line for line in line_inputs(self.lines) if line.position not in denied]
+        if said.likely(Act.SEVERAL) or not standing:
             return None
-        _, ahead, is_pointed_at = hints(self.message.texts, line_inputs(self.lines)).T
-        marked = [marks[LineMark.CHOSEN] - marks[LineMark.DENIED] for marks in said.marks]
+        _, ahead, is_pointed_at = hints(self.message.texts, standing).T
+        marks = [said.marks[line.position] for line in standing]
+        marked = [mark[LineMark.CHOSEN] - mark[LineMark.DENIED] for mark in marks]
         support = marked + (ahead + is_pointed_at) / 2
         if support.max() < _LEAST_SUPPORT:
             return None
-        line = int(support.argmax())
+        line = standing[int(support.argmax())].position
         return acts.Act(kind=ActKind.LEAN, line=line, quote=self._whole_quote(), objection=self._objection(line))
 
     def _objection(self, position: int) -> Objection | None:

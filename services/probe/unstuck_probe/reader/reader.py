@@ -15,6 +15,7 @@ from unstuck_probe.reader.glance import Glance
 from unstuck_probe.reader.in_a_round import ReplyToRound, line_inputs
 from unstuck_probe.reader.labels import TROUBLE, Act, Flag
 from unstuck_probe.reader.network import Network, Prediction, shared_network
+from unstuck_probe.reader.respelling import respelled
 from unstuck_probe.reader.screening import glance_at, screened
 from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY
 from unstuck_probe.reader.tokens import LineInput
@@ -55,6 +56,8 @@ class Reader:
 
     def read(self, judge_input: JudgeInput) -> acts.Act:
         message = self._with_postscript(written_text(judge_input))
+        if judge_input.round:
+            message = respelled(message, judge_input.round.lines, shared_encoder().knows)
         glance = glance_at(judge_input)
         is_an_opening = not (judge_input.round or judge_input.question or judge_input.help_given)
         if is_an_opening and not _needs_the_model(judge_input) and (ordinary := glance.ordinary_act()):
