@@ -111,7 +111,7 @@ def which_floor() -> Elicit[Floor]:
 
 
 class ToolServer(Loopback):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__("/mcp")
         self.source = f"mcp+{self.url}"
 

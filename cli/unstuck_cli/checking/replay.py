@@ -20,7 +20,8 @@ from unstuck.text.wording import Wording
 from unstuck_probe.consulting import for_reading
 from unstuck_probe.judge import Judge
 from unstuck_probe.outcomes import Occasion, after_reading
-from unstuck_probe.rounds import JudgedRound, desk_answer, judged_round, responded, with_telling
+from unstuck_probe.rounds import JudgedRound, desk_answer, judged_round, responded
+from unstuck_probe.rules_in_force import with_telling
 
 CatalogLookup = Callable[[str], Awaitable[Catalog]]
 

@@ -27,7 +27,7 @@ def dispatch_of(log: Log, dispatch_id: str, recent: int) -> Dispatch:
         context=_latest_context(log.state, event),
         turns=turns[first:],
         # With no situation, a skill knows that this is the answer to its own question, and no new request.
-        situation=None if delivery.is_answer else event.situation,
+        situation=None if delivery.answer else event.situation,
         grounds=event.grounds,
         dissent=event.dissent,
     )

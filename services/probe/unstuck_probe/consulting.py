@@ -20,7 +20,7 @@ from unstuck.settings import Settings
 from unstuck.store.catalogs import CatalogStore
 from unstuck_probe.judge import Judge
 from unstuck_probe.plain_acts import act_of, plain_answer, says_more_than_the_tap
-from unstuck_probe.rules_in_force import CurrentCatalog, current_catalog, rules_for
+from unstuck_probe.rules_in_force import CurrentCatalog, current_catalog, rules_for, telling, with_telling
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Consultant:
         act, judgment = await read_act(self._judge, state, judge_input, rules, plain, opens_a_run=opens_a_run)
         other_lines = await self._other_lines(judge_input) if desk and act.kind is ActKind.SEVERAL else ()
         utterance = Utterance(state, move.person, move.answers, act, rules, plain, other_lines)
+        if other_lines:
+            utterance = with_telling(utterance, telling(self._settings, [other_lines[0].skill], current.whole))
         return Consultation(utterance, judgment, judge_input, current)
 
     async def _other_lines(self, judge_input: JudgeInput) -> tuple[Line, ...]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from unstuck.contract.values.acts import Act
 from unstuck.contract.values.judge_input import JudgeInput
-from unstuck.contract.values.readings import Drawing, Judgment
+from unstuck.contract.values.readings import DraftLine, Drawing, Judgment
 from unstuck.contract.values.skills import Catalog, SkillEntry
 from unstuck.contract.values.turns import Origin
 from unstuck.text.wording import Wording
@@ -72,6 +72,8 @@ class LocalJudge:
         drawing = self.drawer.draw(judge_input)
         if drawing.lines:
             return drawing
+        if standing := _left_standing(judge_input):
+            return Drawing(lines=standing)
         nearest = self.drawer.shortlist(judge_input, NEAREST)
         return drawing.model_copy(update={"nearest": tuple(skill.name for skill in nearest)})
 
@@ -85,3 +87,13 @@ class LocalJudge:
         start = time.perf_counter()
         proposal = await self.threads.run(judge, judge_input)
         return proposal, Judgment(judge="local", seconds=round(time.perf_counter() - start, 4))
+
+
+def _left_standing(judge_input: JudgeInput) -> tuple[DraftLine, ...]:
+    """Words about the line that they set aside can drown out the others, which they have said nothing against."""
+    has_just_set_one_aside = any(aside.turn == judge_input.latest[-1].turn for aside in judge_input.set_aside)
+    if judge_input.round is None or not has_just_set_one_aside:
+        return ()
+    gone = {aside.situation for aside in judge_input.set_aside}
+    standing = [line for line in judge_input.round.lines if line.situation not in gone]
+    return tuple(DraftLine.model_validate(line.model_dump()) for line in standing)

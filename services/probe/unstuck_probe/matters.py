@@ -12,9 +12,11 @@ from unstuck.text.plain import names
 from unstuck_probe.drawer import english
 from unstuck_probe.drawer.drawer import Drawer
 from unstuck_probe.encoder import Encoder
+from unstuck_probe.evasions import evades
 from unstuck_probe.excerpts import ANSWERS, MAY_ANSWER, sentence_answering, steps_of
 from unstuck_probe.lines.derived import summary_of
 from unstuck_probe.meanings import Meanings
+from unstuck_probe.sections import sentences
 
 _MATTERS = (ActKind.TROUBLE, ActKind.REQUEST)
 _IDLE = (ActKind.CHAT, ActKind.UNSURE, ActKind.GREET, ActKind.THANKS, ActKind.ABILITIES)
@@ -28,6 +30,7 @@ _OPEN_QUESTION = re.compile(
 )
 _QUESTION = re.compile(r"(?i)\?|^\W*(is|are|do|does|can|could|will|would|should|what|when|where|who|why|how)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(it|that|this|they|them|those|one|yours)\b|\bthere\W*$")
+_ADDS = re.compile(r"(?i)\b(also|too|as well)\b")
 _MOST_WORDS_OF_NO_SUBJECT = 2
 
 
@@ -42,7 +45,7 @@ class Matter:
     def placed(self, act: Act) -> Act:
         question = self.judge_input.question
         if question and question.asks is Asks.SKILL:
-            return act.model_copy(update={"changes_subject": act.changes_subject or self._leaves_the_skill(act)})
+            return self._to_a_skill(act)
         is_in_a_run = self.judge_input.round is not None and self.judge_input.standing is RoundStanding.FRESH
         if is_in_a_run and not act.changes_subject:
             act = self._in_a_run(act)
@@ -79,6 +82,11 @@ class Matter:
         """The skills that those words plainly call for, the best first."""
         return [] if self._drawing.weak else [line.skill for line in self._drawing.lines]
 
+    def _to_a_skill(self, act: Act) -> Act:
+        changes_subject = act.changes_subject or self._leaves_the_skill(act)
+        is_talk = not changes_subject and evades(self.encoder, self._text)
+        return act.model_copy(update={"changes_subject": changes_subject, "evades": is_talk})
+
     def _in_a_run(self, act: Act) -> Act:
         named = self._named_line()
         if named is not None:
@@ -90,7 +98,17 @@ class Matter:
             return act.model_copy(update={"kind": ActKind.NONE})
         if self.judge_input.is_a_menu and act.kind in _RESTATING and not act.denied and self._asks_afresh(act):
             return self._from_a_menu(act)
+        if act.kind is ActKind.ASK and not _POINTS_BACK.search(self._text) and self._clearly_fits_no_line():
+            return act.model_copy(update={"kind": ActKind.REQUEST, "line": None})
+        if act.kind in (ActKind.TAKE, ActKind.LEAN) and _ADDS.search(self._text) and self._clearly_fits_no_line():
+            return act.model_copy(update={"kind": ActKind.SEVERAL})
         return act
+
+    def _clearly_fits_no_line(self) -> bool:
+        """Their words clearly call for a skill that the round does not have."""
+        assert self.judge_input.round
+        shown = {line.skill for line in self.judge_input.round.lines}
+        return any(skill not in shown for skill in self._drawing.problems or ())
 
     def _named_line(self) -> int | None:
         """The one line whose title they have written, and nothing else."""
@@ -144,7 +162,9 @@ class Matter:
         """A skill that asks what is wrong gets any trouble as its answer."""
         question = self.judge_input.question
         assert question
-        if act.kind not in _MATTERS or _OPEN_QUESTION.search(self.judge_input.turns[question.turn].text):
+        text = self.judge_input.turns[question.turn].text
+        asked = " ".join(sentence for sentence in sentences(text) if sentence.endswith("?")) or text
+        if act.kind not in _MATTERS or _OPEN_QUESTION.search(asked):
             return False
         return bool(self._fitting) and question.skill not in self._fitting
 

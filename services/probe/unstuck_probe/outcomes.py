@@ -107,7 +107,9 @@ def _said_after(occasion: Occasion, step: Pass | Recognize, turn: int) -> list[e
     utterance, catalog, say = occasion.utterance, occasion.catalog, occasion.say
     events: list[e.Event] = []
     put_off = tuple(line for line in step.put_off if line.skill not in utterance.rules.withdrawn)
-    reminder = desk.reminder(put_off[0], catalog, say) if put_off else ""
+    reminder = ""
+    if put_off:
+        reminder = desk.reminder(put_off[0], catalog, say, acts=put_off[0].skill not in utterance.rules.telling)
     if step.call and put_off:
         waiting = {"dispatch": occasion.dispatch_id, "lines": put_off, "text": reminder, "offers": True}
         events.append(e.LinesPutOff.model_validate(occasion.addressed | waiting))

@@ -7,7 +7,7 @@ from unstuck.contract.values.plain import Plain, PlainAnswer
 from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.rounds import Line
 from unstuck.contract.values.skills import Catalog, label_of
-from unstuck.text.plain import read_plain, repeats
+from unstuck.text.plain import is_plain_no, read_plain, repeats
 from unstuck_probe.lines.description import Description
 from unstuck_probe.message import written_text
 
@@ -24,7 +24,7 @@ _KINDS = {
 
 def plain_answer(state: State, judge_input: JudgeInput) -> PlainAnswer | None:
     taps = {state.received[turn.turn].takes for turn in judge_input.latest}
-    if None not in taps and len(taps) == 1:
+    if None not in taps and len(taps) == 1 and not is_plain_no(judge_input.latest[-1].text):
         return PlainAnswer(kind=Plain.TAPPED, line=taps.pop())
     message = written_text(judge_input)
     if not message.whole:

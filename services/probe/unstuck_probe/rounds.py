@@ -1,7 +1,7 @@
 """Responding to a turn that needs lines: what is asked of the judge, and the events that come of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from unstuck.contract.events import Event, Raised, RoundShown
 from unstuck.contract.participant import memory_for_next_round
@@ -140,9 +140,3 @@ def _line_to_confirm(occasion: Occasion, step: StartRun) -> Line:
 
 def _unworded(occasion: Occasion, shown: Round) -> RoundShown:
     return RoundShown(**occasion.addressed, turn=shown.turn, round=shown, text="")
-
-
-def with_telling(utterance: Utterance, telling: tuple[str, ...]) -> Utterance:
-    """The utterance, knowing also which of the skills just drawn change nothing."""
-    known = tuple(dict.fromkeys((*utterance.rules.telling, *telling)))
-    return replace(utterance, rules=utterance.rules.model_copy(update={"telling": known}))

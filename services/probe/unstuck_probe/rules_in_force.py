@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unstuck.contract.rules.table import holder_of
+from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.state import State
 from unstuck.contract.values.skills import Catalog
 from unstuck.contract.values.steps import Rules
@@ -68,6 +69,12 @@ def telling(settings: Settings, names: Iterable[str | None], catalog: Catalog) -
     return tuple(name for name in dict.fromkeys(names) if name and not settings.acts(name, catalog))
 
 
+def with_telling(utterance: Utterance, telling: tuple[str, ...]) -> Utterance:
+    """The utterance, knowing also which of the skills just drawn change nothing."""
+    known = tuple(dict.fromkeys((*utterance.rules.telling, *telling)))
+    return replace(utterance, rules=utterance.rules.model_copy(update={"telling": known}))
+
+
 def _is_confirmed_here(settings: Settings, name: str, catalog: Catalog) -> bool:
     """A tool is confirmed by the dispatcher instead, which can show the values that it would be called with."""
     return settings.delivery(name, catalog.by_name.get(name)).confirm and settings.via(name, catalog) != "mcp"
@@ -78,8 +85,7 @@ def _skills_in_play(state: State, person: Author) -> list[str]:
     participant = state.participant(person)
     lines = (*(participant.run.round.lines if participant.run else ()), *participant.put_off)
     names = [line.skill for line in lines]
-    if participant.question:
-        names.append(participant.question.skill)
+    names += [question.skill for question in (participant.question, participant.withheld) if question]
     if participant.served:
         names.append(state.deliveries[participant.served].dispatched.skill)
     return [name for name in names if name]

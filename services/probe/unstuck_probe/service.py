@@ -29,8 +29,8 @@ from unstuck.text.wording import Wording
 from unstuck_probe.consulting import Consultant
 from unstuck_probe.judge import Judge, JudgeFailed
 from unstuck_probe.outcomes import Occasion, after_reading
-from unstuck_probe.rounds import desk_answer, judged_round, responded, with_telling
-from unstuck_probe.rules_in_force import telling
+from unstuck_probe.rounds import desk_answer, judged_round, responded
+from unstuck_probe.rules_in_force import telling, with_telling
 
 logger = logging.getLogger(__name__)
 

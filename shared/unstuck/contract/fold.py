@@ -146,11 +146,12 @@ def _dispatched(state: State, event: e.SkillDispatched) -> State:
 
 def _new_delivery(state: State, event: e.SkillDispatched) -> Delivery:
     """An answer to a skill's own question continues the reply that asked it."""
-    question = state.participant(event.person).question
+    person = state.participant(event.person)
+    question = person.question
     if question and question.asks is Asks.SKILL and question.skill == event.skill:
         asking_turn = state.turns[question.turn]
         asking = state.deliveries[asking_turn.dispatch_id or ""]
-        return Delivery(event, len(state.turns), is_answer=True, continues=asking.continuation)
+        return Delivery(event, len(state.turns), answer=person.act, continues=asking.continuation)
     return Delivery(event, len(state.turns))
 
 

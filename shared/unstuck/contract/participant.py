@@ -16,17 +16,18 @@ from typing import NamedTuple
 
 from unstuck.contract import events as e
 from unstuck.contract.run import Exchange, PendingRound, Run, RunMemory
-from unstuck.contract.values.acts import ActKind
+from unstuck.contract.values.acts import Act, ActKind
 from unstuck.contract.values.desk import Says
 from unstuck.contract.values.gathering import MAX_POINTERS
 from unstuck.contract.values.judge_input import LOOK_BACK, RoundStanding
 from unstuck.contract.values.questions import Asks, Question
-from unstuck.contract.values.rounds import Answered, Line
+from unstuck.contract.values.rounds import Answered, Line, SkillRun
 from unstuck.contract.values.steps import KeepLines, Pass, Recognize, Redraw, StartRun
 from unstuck.contract.values.turns import Turn
 
 MAX_EXCHANGES = 12
 _TELLING_NOTHING = (ActKind.STOP, ActKind.GREET, ActKind.THANKS, ActKind.ABILITIES, ActKind.YES, ActKind.NO)
+_HESITATING = (ActKind.UNSURE, ActKind.UNSETTLED)
 _ADDING = (ActKind.TROUBLE, ActKind.UNEASE, ActKind.ME_TOO, ActKind.REQUEST)
 
 
@@ -36,12 +37,16 @@ class ParticipantState(NamedTuple):
     run: Run | None = None
     pending: PendingRound | None = None
     question: Question | None = None
+    act: Act | None = None
+    """What their latest turns were read as."""
     served: str | None = None
     """The dispatch that their latest matter ended in."""
     put_off: tuple[Line, ...] = ()
     """Lines that were theirs too, when they took another first."""
     declined_at: int | None = None
     """The turn in which they said that nothing is to be run, unless they have taken that back."""
+    withheld: Question | None = None
+    """The skill that they have just taken, and that did not run because of a decline. Only "run it" answers this."""
     stopped_at: int = -1
     since: int = 0
     """The turn after their last recognition."""
@@ -153,7 +158,7 @@ def after_reminder(person: ParticipantState, turn: int) -> ParticipantState:
         return person
     line = person.put_off[0]
     offer = Question(Asks.OFFER, turn, skill=line.skill, situation=line.situation, grounds=line.grounds)
-    return person._replace(question=offer)
+    return person._replace(question=replace(offer, needs_a_word=True))
 
 
 def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[Turn]) -> ParticipantState:
@@ -161,7 +166,7 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
     step = pending.step
     if person.run and not isinstance(step, StartRun):
         pending = replace(pending, catalog=person.run.catalog)
-    if event.act.kind in _TELLING_NOTHING:
+    if event.act.kind in _TELLING_NOTHING or (event.act.kind is ActKind.DENY and isinstance(step, Redraw)):
         person = _speaking_of_lines(person, event.answers)
     if isinstance(step, StartRun) and step.is_second_try:
         person = _speaking_of_lines(person, event.answers)
@@ -173,7 +178,7 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
     theirs = [name for name in event.act.points_at if any(turns[turn].says(name) for turn in event.answers)]
     pointed_at = tuple(dict.fromkeys((*person.pointed_at, *theirs)))
     return person._replace(
-        pending=pending, pointed_at=pointed_at[-MAX_POINTERS:], declined_at=_declined_at(person, event)
+        pending=pending, act=event.act, pointed_at=pointed_at[-MAX_POINTERS:], declined_at=_declined_at(person, event)
     )
 
 
@@ -213,7 +218,9 @@ def _after_round(person: ParticipantState, event: e.RoundShown) -> ParticipantSt
     if isinstance(step, KeepLines) or (isinstance(step, Redraw) and act.kind not in _ADDING):
         person = _speaking_of_lines(person, event.answers)
     run = Run(pending.catalog, asked, event, memory)
-    return _settled(person, event)._replace(run=run, question=_question_of(event, pending), served=None)
+    question = replace(_question_of(event, pending), needs_a_word=act.kind in _HESITATING)
+    put_off = (*person.put_off, *pending.read.other_lines)
+    return _settled(person, event)._replace(run=run, question=question, served=None, put_off=put_off)
 
 
 def _question_of(shown: e.RoundShown, pending: PendingRound) -> Question:
@@ -235,9 +242,17 @@ def _after_recognition(person: ParticipantState, event: e.SituationRecognized) -
     if event.recognition.answer is not Answered.REWORDED:
         person = _speaking_of_lines(person, event.answers)
     closed = _settled(person, event)._replace(run=None, question=None, since=event.turn + 1)
+    if person.run and event.recognition.run is SkillRun.DECLINED:
+        closed = closed._replace(withheld=_withheld(person.run, event))
     if event.continues:
         return closed._replace(pending=person.pending, waiting=person.waiting)
     return closed
+
+
+def _withheld(run: Run, event: e.SituationRecognized) -> Question:
+    taken = event.recognition
+    grounds = next((line.grounds for line in run.round.lines if line.skill == taken.skill), ())
+    return Question(Asks.OFFER, event.turn, skill=taken.skill, situation=taken.situation, grounds=grounds)
 
 
 def _after_passing(person: ParticipantState, event: e.TurnPassed) -> ParticipantState:
@@ -271,7 +286,7 @@ def _settled(person: ParticipantState, event: e.Answering) -> ParticipantState:
     if person.pending and is_in_a_run and isinstance(event, e.RoundShown | e.SituationRecognized | e.TurnPassed):
         person = person._replace(exchanges=person.exchanges_with(Exchange(person.pending.read, event)))
     waiting = tuple(turn for turn in person.waiting if turn not in event.answers)
-    return person._replace(waiting=waiting, pending=None)
+    return person._replace(waiting=waiting, pending=None, withheld=None)
 
 
 def _speaking_of_lines(person: ParticipantState, turns: tuple[int, ...]) -> ParticipantState:

@@ -13,6 +13,7 @@ from unstuck.contract.events import (
 )
 from unstuck.contract.handover import Handovers
 from unstuck.contract.participant import ParticipantState, memory_for_next_round
+from unstuck.contract.values.acts import Act
 from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
 from unstuck.contract.values.results import Result
 from unstuck.contract.values.skills import Catalog
@@ -38,8 +39,8 @@ class Delivery:
     """What the person said of it afterwards, if anything."""
     reminder: str | None = None
     """What is still to be said once the skill has answered."""
-    is_answer: bool = False
-    """It carries the answer to a question that the skill itself asked."""
+    answer: Act | None = None
+    """Where it carries the answer to a question that the skill itself asked, what that answer was read as."""
     continues: str | None = None
     """The continuation of the reply that this dispatch answers."""
     continuation: str | None = None

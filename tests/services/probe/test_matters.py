@@ -3,7 +3,7 @@
 import pytest
 
 from tests.services.probe.reader.rounds import local_judge
-from unstuck.contract.values.judge_input import HelpGiven, JudgeInput
+from unstuck.contract.values.judge_input import HelpGiven, JudgeInput, SetAside
 from unstuck.contract.values.questions import Asks, Question
 from unstuck.contract.values.rounds import Ground, Line, Round
 from unstuck.contract.values.skills import Catalog, SkillEntry
@@ -66,3 +66,54 @@ async def test_more_unease_is_no_news_and_a_detail_beside_it_is():
 
 async def test_a_question_about_something_else_leaves_a_menu():
     assert await from_a_list("so do you sell towels or not", is_a_menu=True) == ("request", None)
+
+
+async def to_a_tool(text):
+    asked = "I need a few details for **Book a lane**.\n\nWhat should I put for **Team**?"
+    turns = (Turn(turn=0, text="/lane"), Turn(turn=1, kind="reply", origin="assistant", text=asked))
+    answer = Turn(turn=2, text=text)
+    question = Question(Asks.SKILL, 1, skill="lane")
+    act, _ = await local_judge().read(JudgeInput(CATALOG, (*turns, answer), (answer,), question=question))
+    return act
+
+
+@pytest.mark.parametrize("text", ["give me a sec to find out", "whichever you reckon", "I really couldn't say offhand"])
+async def test_talk_about_a_skills_question_is_no_answer_to_it(text):
+    assert (await to_a_tool(text)).evades
+
+
+@pytest.mark.parametrize("text", ["Riverside Otters", "The shower won't turn off", "Under elevens, second squad"])
+async def test_a_name_or_a_report_is_an_answer(text):
+    assert not (await to_a_tool(text)).evades
+
+
+async def test_a_new_subject_leaves_a_tools_question():
+    assert (await to_a_tool("when are the swimming lessons?")).changes_subject
+
+
+async def beside_one_line(text):
+    grounds = (Ground(turn=0, quote="hm"),)
+    line = Line(situation="You may want a locker.", grounds=grounds, rules_out="no", skill="lockers")
+    return await read(text, round=Round(turn=1, lines=(line,)), question=Question(Asks.WHICH_LINE, 1))
+
+
+async def test_a_question_that_another_skill_clearly_answers_is_not_about_the_line():
+    assert (await beside_one_line("when are the swimming lessons?")).kind == "request"
+    assert (await beside_one_line("what does that involve?")).kind == "ask"
+
+
+async def test_a_yes_can_bring_a_second_request():
+    assert (await beside_one_line("yes, and also book swimming lessons")).kind == "several"
+
+
+async def test_setting_one_line_aside_never_loses_the_others():
+    texts = ["Where are the lockers, and how much is a swim?", "…", "not the lockers"]
+    turns = tuple(Turn(turn=number, text=text) for number, text in enumerate(texts))
+    grounds = (Ground(turn=0, quote=texts[0]),)
+    lines = tuple(Line(situation=name, grounds=grounds, rules_out="no", skill=name) for name in ("lockers", "prices"))
+    aside = SetAside(situation="lockers", skill="lockers", turn=2, grounds=grounds)
+    shown = Round(turn=1, lines=lines)
+    nothing_to_draw_from = frozenset(range(len(turns)))
+    judge_input = JudgeInput(CATALOG, turns, turns[-1:], shown, set_aside=(aside,), about_lines=nothing_to_draw_from)
+    drawing, _ = await local_judge().draw(judge_input)
+    assert [line.skill for line in drawing.lines] == ["prices"]

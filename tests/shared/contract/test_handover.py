@@ -77,3 +77,8 @@ def test_past_the_deadline_unstuck_answers_until_someone_comes():
     story.add(HandoverClaimed(dispatch=story.dispatch, operator=Operator(name="late shift")))
     assert story.state.participant(None).question is None
     assert story.say("1").dispatch.skill == "people"
+
+
+@pytest.mark.parametrize("text", ["egal", "da igual", "peu importe", "schon gut"])
+def test_either_will_do_is_an_answer_for_the_operator(text):
+    assert waiting().say(text).dispatch.skill == "people"

@@ -51,7 +51,7 @@ def test_any_other_mistake_in_that_file_is_an_error(tmp_path, line, named):
 def test_every_behaviour_and_every_reply_of_the_desks_has_words_of_its_own():
     say = Wording()
     assert len({say(f"behaviour.{name}") for name in Behaviour} - {""}) == len(Behaviour)
-    assert all(say(f"desk.{name}") for name in Says if name is not Says.FOLLOW_UP)
+    assert all(say(f"desk.{name}", skill="Disk") for name in Says if name is not Says.FOLLOW_UP)
 
 
 def test_the_operators_phrase_holds_in_every_language(tmp_path):

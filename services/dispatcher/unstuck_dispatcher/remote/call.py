@@ -31,6 +31,10 @@ class Call:
     """Set where an earlier attempt got as far as calling."""
     record: Callable[[str | None], Awaitable[None]]
     """Logs that the call may have started, with the agent's task id if there is one. Await it before each call."""
+    evades: bool = False
+    """The judge takes what they said for talk about the question."""
+    declines: bool = False
+    """The judge hears them say that nothing is to be run."""
 
 
 class CallReply(NamedTuple):

@@ -93,6 +93,8 @@ class Remotes:
         turns = [log.state.turns[turn] for turn in delivery.dispatched.answers]
         starts_again = any(named_skill(turn, [dispatch.skill]) for turn in turns)
         record = CallRecord(self._store, log, move)
+        their_words = [turn.text for turn in _own_messages(dispatch)]
+        insists = their_words[-2:-1] == their_words[-1:]
         call = Call(
             dispatch=dispatch,
             server=server,
@@ -100,11 +102,13 @@ class Remotes:
             acts=acts,
             said="\n".join(turn.text for turn in turns),
             request=_request_of(dispatch, turns[0].turn, starts_again),
-            their_words=[turn.text for turn in _own_messages(dispatch)],
+            their_words=their_words,
             continues=None if starts_again else delivery.continues,
             earlier=_earlier_continuations(log.state, delivery),
             called=delivery.called,
             record=record.write,
+            evades=bool(delivery.answer and delivery.answer.evades) and not insists,
+            declines=bool(delivery.answer and delivery.answer.declines),
         )
         try:
             return await self._deliver(call, record)

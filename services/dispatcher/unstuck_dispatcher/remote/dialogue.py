@@ -46,8 +46,9 @@ class Dialogue:
         elif self._call.acts:
             form.needs_yes = True
         values_before = dict(form.values)
+        hearing = Hearing(form, self._phrasing, evades=self._call.evades, declines=self._call.declines)
         try:
-            Hearing(form, self._phrasing).answer(self._call.said)
+            hearing.answer(self._call.said)
         except BadValue as problem:
             form.misses += 1
             if form.misses >= MAX_MISSES:

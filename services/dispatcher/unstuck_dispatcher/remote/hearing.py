@@ -8,7 +8,7 @@ from typing import Any
 from unstuck.contract.values.plain import Plain
 from unstuck.remote.fields import Field
 from unstuck.remote.shapes import Shapes
-from unstuck.text.plain import is_plain_yes, read_plain
+from unstuck.text.plain import holds_back, is_plain_yes, read_plain
 from unstuck_dispatcher.remote.forms import Form
 from unstuck_dispatcher.remote.phrasing import Phrasing
 from unstuck_dispatcher.remote.values import speech
@@ -29,10 +29,11 @@ class Stopped(Declined):
 
 
 class Hearing:
-    def __init__(self, form: Form, phrasing: Phrasing) -> None:
+    def __init__(self, form: Form, phrasing: Phrasing, *, evades: bool = False, declines: bool = False) -> None:
+        self._declines = declines
         self._form = form
         self._phrasing = phrasing
-        self._reader = ValueReader(form.definition, phrasing.language, phrasing.tool_label)
+        self._reader = ValueReader(form.definition, phrasing.language, phrasing.tool_label, evades)
 
     def request(self, text: str) -> None:
         """Takes the values that the person's request already gives. What cannot be used is simply asked for."""
@@ -71,7 +72,7 @@ class Hearing:
 
     def _answer_to_review(self, text: str) -> None:
         form = self._form
-        if is_plain_yes(text, self._phrasing.words_of_review(form)):
+        if is_plain_yes(text, self._phrasing.words_of_review(form), needs_a_word=form.misses > 0):
             check(form.filled(), form.definition, form.definition)
             form.agreed = form.shown
             return
@@ -80,7 +81,9 @@ class Hearing:
             form.asking = field.name
             form.shown = False
         elif not (self._take_named(text) or self._take_correction(text)):
-            raise BadValue("unclear")
+            if self._declines:
+                raise Declined
+            raise BadValue("not_yet" if holds_back(text) or is_plain_yes(text) else "unclear")
 
     def _take(self, field: Field, text: str, *, named: bool = False) -> None:
         try:
@@ -113,12 +116,15 @@ class Hearing:
         return bool(named)
 
     def _take_correction(self, text: str) -> bool:
-        """As in "no, make it 4 seats"."""
+        """As in "no, make it 4 seats". Where the form has one number, "no, 4" will do."""
         if speech.is_question(text):
             return False
         parts = [clause for clause in speech.clauses(text) if speech.plain_kind(clause) is None]
         wish = re.sub(r"^(?:yes )?but ", "", ", ".join(parts), flags=re.IGNORECASE)
         found = values_in(wish, self._form.fields, self._reader)
+        numbers = [field for field in self._form.given if field.is_number]
+        if not found and len(numbers) == 1 and is_number(speech.bare(wish)):
+            found = {numbers[0].name: self._reader.read(numbers[0], wish)}
         changed = {name: value for name, value in found.items() if self._form.values.get(name) != value}
         for name, value in changed.items():
             self._form.set(name, value)

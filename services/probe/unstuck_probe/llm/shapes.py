@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from unstuck.contract.rules.checks import check
 from unstuck.contract.values.acts import Act, ActKind, Contrary, Objection
 from unstuck.contract.values.judge_input import JudgeInput
+from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.readings import DraftLine, Drawing
 from unstuck.contract.values.rounds import Ground
 from unstuck.llm.faults import BadReply
@@ -96,12 +97,14 @@ class ReadingReply(BaseModel):
     def as_act(self, judge_input: JudgeInput) -> Act:
         texts = [turn.text for turn in judge_input.latest]
         kind = self._kind()
+        question = judge_input.question
         act = Act(
             kind=kind,
             line=self.asks_about[0] - 1 if self.asks_about else None,
             denied=tuple(number - 1 for number in self.sets_aside),
             reopens=self.reopens,
             changes_subject=self.changes_subject,
+            evades=kind is ActKind.UNSURE and question is not None and question.asks is Asks.SKILL,
             points_at=tuple(name for name in self.points_at[:20] if name and any(name in text for text in texts)),
             changed=self.changed,
             declines=self.declines_run,

@@ -16,7 +16,7 @@ from unstuck_probe.reader.in_a_round import ReplyToRound, line_inputs
 from unstuck_probe.reader.labels import TROUBLE, Act, Flag
 from unstuck_probe.reader.network import Network, Prediction, shared_network
 from unstuck_probe.reader.respelling import respelled
-from unstuck_probe.reader.screening import glance_at, screened
+from unstuck_probe.reader.screening import forbids_in_passing, glance_at, screened
 from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY
 from unstuck_probe.reader.tokens import LineInput
 from unstuck_probe.sources import pointed_at
@@ -71,12 +71,13 @@ class Reader:
         """Reads the words by themselves, for all but their act."""
         message = self._with_postscript(written_text(judge_input))
         glance = glance_at(judge_input)
+        words = message.texts[1:] if message.text.startswith("/") else message.texts
         if glance.alarming or pointed_at(judge_input.latest):
-            words = message.texts[1:] if message.text.startswith("/") else message.texts
             said = self._network.predict(words, [])
         else:
             said = _nothing_but(Act.CHAT)
-        return self._with_details(acts.Act(kind=ActKind.CHAT), judge_input, message, said, glance)
+        act = acts.Act(kind=ActKind.CHAT, declines=forbids_in_passing(self._network, " ".join(words)))
+        return self._with_details(act, judge_input, message, said, glance)
 
     def _act(self, judge_input: JudgeInput, message: WrittenText, said: Prediction) -> acts.Act:
         if other_matter := self._after_withdrawal(message, said) or self._after_refusal(judge_input, message):
@@ -164,7 +165,9 @@ class Reader:
         is_in_a_run = judge_input.round is not None and judge_input.standing is not RoundStanding.DORMANT
         if (points_at or changed) and is_in_a_run and act.kind in (ActKind.REQUEST, ActKind.CHAT):
             act = acts.Act(kind=ActKind.TROUBLE)
-        details = {"points_at": points_at, "changed": changed, "declines": found.declines, "self_harm": found.self_harm}
+        is_a_new_matter = act.kind in (ActKind.TROUBLE, ActKind.REQUEST) and not (is_in_a_run or judge_input.question)
+        declines = act.declines or found.declines or (is_a_new_matter and forbids_in_passing(self._network, text))
+        details = {"points_at": points_at, "changed": changed, "declines": declines, "self_harm": found.self_harm}
         return act.model_copy(update=details)
 
     def _with_postscript(self, message: WrittenText) -> WrittenText:

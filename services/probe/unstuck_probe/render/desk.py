@@ -28,9 +28,12 @@ def reply(utterance: Utterance, step: Pass | Recognize, catalog: Catalog, say: W
     return say.unrepeated(text, utterance.state.turns, last=step.reply.says is Says.CARE)
 
 
-def reminder(line: Line, catalog: Catalog, say: Wording) -> str:
+def reminder(line: Line, catalog: Catalog, say: Wording, *, acts: bool) -> str:
     """Offers the person's other problem."""
     quote = inline(line.grounds[0].quote.rstrip(".!"), 120)
+    skill = catalog.by_name.get(line.skill or "")
+    if acts and skill:
+        return say("desk.next_problem_acts", quote=quote, skill=named(skill, say, acts=True))
     return say("desk.next_problem", quote=quote, skill=inline(asides.title(line.skill, catalog)))
 
 
@@ -41,7 +44,17 @@ def _said(utterance: Utterance, desk_reply: DeskReply, catalog: Catalog, say: Wo
         return utterance.act.text or ""
     if desk_reply.says is Says.NOT_IN_TEXT and utterance.act.text:
         return say("desk.nearest_in_text", text=utterance.act.text)
+    if desk_reply.says in (Says.STILL_OPEN, Says.OFFER_STANDS):
+        return _what_a_yes_does(utterance, catalog, say)
     return say(f"desk.{desk_reply.says}")
+
+
+def _what_a_yes_does(utterance: Utterance, catalog: Catalog, say: Wording) -> str:
+    """A round's question names no skill where it has only one line."""
+    skill = utterance.question.skill or utterance.run.round.lines[0].skill
+    if skill == utterance.rules.handoff:
+        return say("desk.offer_stands")
+    return say("desk.still_open", skill=inline(asides.title(skill, catalog)))
 
 
 def _way_on(step: Pass | Recognize, desk_reply: DeskReply, say: Wording) -> str:

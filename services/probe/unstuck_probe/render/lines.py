@@ -57,7 +57,7 @@ class LineRenderer:
         return "\n".join(self._row(line) for line in self.lines)
 
     def in_brief(self) -> str:
-        return "\n".join(self.say("line.brief", situation=self.brief(line)) for line in self.lines)
+        return "\n".join(self._brief_row(line) for line in self.lines)
 
     def brief(self, line: Line) -> str:
         skill = self.judge_input.catalog.by_name.get(line.skill or "")
@@ -70,6 +70,13 @@ class LineRenderer:
 
     def is_declined(self, line: Line) -> bool:
         return line.skill is not None and is_declined(self.utterance, line.skill)
+
+    def _brief_row(self, line: Line) -> str:
+        """Where the question is about one line, that question says what a yes will do."""
+        is_one_of_a_choice = len(self.lines) > 1 or self.shown.offers is not None
+        warns = is_one_of_a_choice and self.acts(line) and not self.is_declined(line)
+        warning = self.say("line.acts_in_brief") if warns else ""
+        return self.say("line.brief", situation=asides.joined(". ", [self.brief(line), warning]))
 
     def _row(self, line: Line) -> str:
         grounds = "" if self.shared_grounds else self._grounds(line)

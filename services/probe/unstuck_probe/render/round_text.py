@@ -90,6 +90,12 @@ class RoundRenderer:
     def _lines(self) -> Sequence[Line]:
         return self._shown.round.lines
 
+    @property
+    def _a_yes_acts(self) -> bool:
+        if len(self._lines) != 1:
+            return False
+        return self.line_renderer.acts(self._lines[0]) and not self.line_renderer.is_declined(self._lines[0])
+
     def positions(self, is_so: Callable[[Line], bool]) -> tuple[int, ...]:
         return tuple(position for position, line in enumerate(self._lines) if is_so(line))
 
@@ -139,7 +145,7 @@ class RoundRenderer:
         say, renderer = self._say, self.line_renderer
         if len(self._lines) == 1:
             lead = say("round.weak_one" if self._is_weak else "round.one")
-            question = say("round.ask_one_acts" if renderer.acts(self._lines[0]) else "round.ask_one")
+            question = say("round.ask_one_acts" if self._a_yes_acts else "round.ask_one")
             would_help = self._shown.round.would_help or say("round.tell_more")
             return Parts(
                 lead, renderer.in_full(), self._with_hint(f"{question} {say('round.tell_more')}"), would_help=would_help
@@ -166,6 +172,8 @@ class RoundRenderer:
 
     def _offer(self, line: Line) -> Parts:
         say = self._say
+        if self.line_renderer.is_declined(line):
+            return Parts(say("offer.declined", skill=self.line_renderer.brief(line)))
         offer = "offer.acts" if self.line_renderer.acts(line) else "offer.tells"
         sorry = say("desk.sorry") if self._cause is Cause.NOT_HELPED else ""
         return Parts(sorry, closing=self._with_hint(say(offer, skill=self.line_renderer.brief(line))))
@@ -205,8 +213,7 @@ class RoundRenderer:
             return Parts(owed, self.line_renderer.in_brief(), say("round.ask_first"), owed)
         elif why is KeepReason.UNSETTLED:
             owed = say(f"owed.unsettled_{many}")
-        acts = many == "one" and self.line_renderer.acts(self._lines[0])
-        closing = say("round.ask_one_acts" if acts else f"round.ask_again_{many}")
+        closing = say("round.ask_one_acts" if self._a_yes_acts else f"round.ask_again_{many}")
         closing = self._with_hint(closing, always=why is KeepReason.ASKED and self._utterance.act.line is None)
         return Parts(owed or say(f"round.kept_{many}"), self.line_renderer.in_brief(), closing, owed)
 
@@ -230,8 +237,7 @@ class RoundRenderer:
             return Parts(closing=self._with_hint(inline(question, 2000), always=True), would_help=question)
         if not self._lines:
             return Parts(closing=self._with_hint(say("stuck.rest"), always=True))
-        acts = len(self._lines) == 1 and self.line_renderer.acts(self._lines[0])
-        closing = say("round.ask_one_acts" if acts else "stuck.rest_with_lines")
+        closing = say("round.ask_one_acts" if self._a_yes_acts else "stuck.rest_with_lines")
         return Parts(say("round.kept_several"), self.line_renderer.in_brief(), self._with_hint(closing, always=True))
 
     def _areas(self) -> list[str]:

@@ -19,7 +19,7 @@ def trace(utterance: Utterance, step: Recognize, catalog: Catalog, say: Wording)
     else:
         is_tapped = utterance.plain is not None and utterance.plain.kind is Plain.TAPPED
         answer = _answer(step, catalog, say, is_tapped=is_tapped)
-        sentences = [answer, *_dissent(step, say), _what_runs(utterance, step, skill, say)]
+        sentences = [answer, *_dissent(step, say), _what_runs(utterance, step, catalog, say)]
     text = asides.joined("\n\n", [asides.secret_note(utterance, say), asides.joined(" ", sentences)])
     return say.unrepeated(text, utterance.state.turns)
 
@@ -43,11 +43,14 @@ def _dissent(step: Recognize, say: Wording) -> list[str]:
     return [say("trace.over", dissent=inline(text, 800)) for text in step.recognition.dissent]
 
 
-def _what_runs(utterance: Utterance, step: Recognize, skill: str, say: Wording) -> str:
-    """A skill that only tells needs no announcing, since its answer follows."""
+def _what_runs(utterance: Utterance, step: Recognize, catalog: Catalog, say: Wording) -> str:
+    """A skill that only tells needs no announcing, since its answer follows. A tool has its values to show first."""
     recognition = step.recognition
     if recognition.run is SkillRun.DECLINED:
-        return say("trace.declined", skill=skill, command=f"`/{code(recognition.skill or '')}`")
-    if recognition.run:
-        return "" if recognition.skill in utterance.rules.telling else say("trace.starting")
-    return "" if step.reply or step.then else say("trace.nothing")
+        title = inline(asides.title(recognition.skill, catalog))
+        return say("trace.declined", skill=title, command=f"`/{code(recognition.skill or '')}`")
+    if recognition.run is None:
+        return "" if step.reply or step.then else say("trace.nothing")
+    skill = catalog.by_name.get(recognition.skill or "")
+    is_a_tool = skill is not None and skill.remote is not None and skill.remote.protocol == "mcp"
+    return "" if is_a_tool or recognition.skill in utterance.rules.telling else say("trace.starting")

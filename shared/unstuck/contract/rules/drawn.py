@@ -7,7 +7,9 @@ from unstuck.contract.participant import memory_for_next_round
 from unstuck.contract.rules.gate import Basis, Wish, gate
 from unstuck.contract.rules.put_off import other_problems
 from unstuck.contract.rules.utterance import Utterance
+from unstuck.contract.values.acts import ActKind
 from unstuck.contract.values.desk import DeskReply, Says
+from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.readings import Drawing
 from unstuck.contract.values.rounds import Line, WayOn
 from unstuck.contract.values.steps import Cause, KeepLines, KeepReason, Pass, SkillCall, StartRun, Step
@@ -40,7 +42,8 @@ def instead_of_a_round(utterance: Utterance, step: Step, drawing: Drawing, lines
     if rules.fallback and (step.cause is Cause.STATUS or (step.cause is Cause.REQUEST and nothing_fits)):
         call = gate(utterance, Wish(rules.fallback, Basis.FALLBACK))
         return Pass(call=call) if isinstance(call, SkillCall) else None
-    if (step.cause is Cause.REWORDED and nothing_fits) or (step.cause is Cause.NONE_FIT and not lines):
+    has_no_next = step.cause is Cause.NONE_FIT and (not lines or _refuses_what_fitted(utterance))
+    if has_no_next or (step.cause is Cause.REWORDED and nothing_fits):
         return Pass(reply=DeskReply(says=Says.NOTHING_FITS, offers=rules.handoff))
     return None
 
@@ -80,6 +83,16 @@ def _answer_at_once(utterance: Utterance, drawing: Drawing, lines: Sequence[Line
         return None
     from_before = tuple(line for line in utterance.participant.put_off if line.skill != best.skill)
     return Pass(call=call, put_off=other_problems(utterance, best, lines, drawing) or from_before)
+
+
+def _refuses_what_fitted(utterance: Utterance) -> bool:
+    """They refuse the offer to do the one thing that clearly fitted their words. The next nearest are far off."""
+    question = utterance.participant.question
+    drawn = utterance.participant.last_drawn
+    if question is None or question.asks is not Asks.GO_ON or question.skill in utterance.rules.telling:
+        return False
+    fitted_clearly = drawn is not None and drawn.drawing is not None and drawn.drawing.clear
+    return fitted_clearly and len(utterance.run.round.lines) == 1 and utterance.act.kind is not ActKind.NONE
 
 
 def _is_no_further(utterance: Utterance, step: Step, lines: Sequence[Line]) -> bool:

@@ -37,6 +37,7 @@ class Barred(Enum):
     DECLINED = auto()
     NOT_PLAIN = auto()
     UNCONFIRMED = auto()
+    ONLY_A_NOD = auto()
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ def gate(utterance: Utterance, wish: Wish) -> SkillCall | Barred:
     rules = utterance.rules
     to_a_human = wish.basis is Basis.HANDOFF or wish.skill == rules.handoff
     rests_on_a_judge = wish.basis in (Basis.ANSWER, Basis.MATCH) and not to_a_human
+    acts = wish.skill not in rules.telling
     if wish.basis is not Basis.CONTINUATION and utterance.is_edit:
         return Barred.UNSEEN
     if wish.asked_at is not None and not utterance.saw(wish.asked_at):
@@ -65,9 +67,13 @@ def gate(utterance: Utterance, wish: Wish) -> SkillCall | Barred:
         return Barred.DECLINED
     if wish.skill in rules.withdrawn:
         return Barred.WITHDRAWN
+    if rests_on_a_judge and acts and _is_only_a_nod(utterance):
+        return Barred.ONLY_A_NOD
     if wish.skill in rules.confirm and wish.basis is not Basis.CONTINUATION and not _is_confirmed(utterance, wish):
         return Barred.UNCONFIRMED
-    if rests_on_a_judge and wish.skill not in rules.telling and not _is_plain(utterance, wish):
+    if wish.basis is Basis.COMMAND and acts and utterance.act.declines:
+        return Barred.UNCONFIRMED
+    if rests_on_a_judge and acts and not _is_plain(utterance, wish):
         return Barred.NOT_PLAIN
     grounds = wish.grounds or (utterance.own_ground,)
     return SkillCall(
@@ -97,11 +103,20 @@ def _is_plain(utterance: Utterance, wish: Wish) -> bool:
     plain = utterance.plain
     if plain is None or wish.basis is Basis.MATCH:
         return False
-    if plain.kind in (Plain.YES, Plain.OKAY):
+    names_the_line = plain.kind in (Plain.TAPPED, Plain.LINE_WORDS)
+    if not names_the_line and wish.asked_at is not None and utterance.was_asked_something_since(wish.asked_at):
+        return False
+    if plain.agrees:
         return _is_what_was_asked(utterance, wish)
     if plain.kind is Plain.LINE_WORDS and utterance.act.kind is not ActKind.TAKE:
         return False
     return plain.line is not None and plain.line == wish.line
+
+
+def _is_only_a_nod(utterance: Utterance) -> bool:
+    question = utterance.participant.question
+    plain = utterance.plain
+    return question is not None and question.needs_a_word and plain is not None and plain.is_a_nod
 
 
 def _is_what_was_asked(utterance: Utterance, wish: Wish) -> bool:
@@ -119,4 +134,4 @@ def _is_confirmed(utterance: Utterance, wish: Wish) -> bool:
     question, plain = utterance.participant.question, utterance.plain
     if question is None or plain is None or not question.confirms or question.line != wish.line:
         return False
-    return plain.kind in (Plain.YES, Plain.OKAY, Plain.TAPPED) and _is_plain(utterance, wish)
+    return (plain.agrees or plain.kind is Plain.TAPPED) and _is_plain(utterance, wish)

@@ -211,6 +211,8 @@ def _taking(utterance: Utterance, position: int, basis: Basis) -> Step:
         return closing.model_copy(update={"call": verdict, "put_off": still_theirs(utterance, line)})
     if verdict is Barred.DECLINED:
         return _closing(utterance, Answered.SHOWN, position, run=SkillRun.DECLINED)
+    if verdict is Barred.ONLY_A_NOD:
+        return outside.still_open(utterance)
     if verdict is Barred.WITHDRAWN:
         withdrawn = DeskReply(says=Says.WITHDRAWN, offers=utterance.rules.handoff if utterance.rules.offers else None)
         return _closing(utterance, Answered.SHOWN, position).model_copy(update={"reply": withdrawn})
@@ -222,15 +224,22 @@ def _owed(
 ) -> Step:
     """Asks whether to go on with a line. The same question is put twice at most."""
     assert position is not None
-    question = utterance.participant.question
-    repeated = question is not None and question.asks is Asks.GO_ON and question.line == position and not objection
-    if repeated and utterance.question.repeated:
-        return _keep(utterance, KeepReason.UNMOVED)
     skill = utterance.run.round.lines[position].skill
     confirm = skill is not None and skill in utterance.rules.confirm and not is_declined(utterance, skill)
+    repeated = not objection and _is_asked_again(utterance, position, confirm=confirm)
+    if repeated and utterance.question.repeated:
+        return _keep(utterance, KeepReason.UNMOVED)
     return KeepLines(
         why=KeepReason.OWED, line=position, objection=objection, confirm=confirm, tentative=tentative, repeated=repeated
     )
+
+
+def _is_asked_again(utterance: Utterance, position: int, *, confirm: bool) -> bool:
+    """They had this very question, and their answer was unclear. A plain yes never is."""
+    question = utterance.participant.question
+    if question is None or (utterance.plain and utterance.plain.agrees):
+        return False
+    return (question.asks, question.line, question.confirms) == (Asks.GO_ON, position, confirm)
 
 
 def _closing(

@@ -3,7 +3,7 @@
 The desk answers these where nobody else will. Otherwise they go to the fallback skill or to the calling platform.
 """
 
-from unstuck.contract.rules.gate import Barred, Basis, Wish, gate
+from unstuck.contract.rules.gate import Barred, Basis, Wish, gate, is_declined
 from unstuck.contract.rules.utterance import MAX_QUOTE, Utterance
 from unstuck.contract.values.acts import ActKind
 from unstuck.contract.values.desk import DeskReply, Says
@@ -42,13 +42,15 @@ def care(utterance: Utterance) -> Step:
 
 
 def hand_off(utterance: Utterance) -> Step:
-    handoff = utterance.rules.handoff
-    if handoff is None:
-        question = utterance.participant.question
-        if question and question.asks is Asks.SKILL and not utterance.rules.desk:
-            return answer_skill(utterance)
-        return _desk_says(utterance, Says.NOBODY)
-    return _run(utterance, Wish(handoff, Basis.HANDOFF, _matter(utterance)))
+    rules = utterance.rules
+    if rules.handoff:
+        return _run(utterance, Wish(rules.handoff, Basis.HANDOFF, _matter(utterance)))
+    question = utterance.participant.question
+    if question and question.asks is Asks.SKILL and not rules.desk:
+        return answer_skill(utterance)
+    if rules.desk or (rules.offers and not rules.fallback):
+        return Pass(reply=DeskReply(says=Says.NOBODY), put_off=utterance.participant.put_off)
+    return _pass_on(utterance)
 
 
 def probe(utterance: Utterance) -> Step:
@@ -113,7 +115,8 @@ def refusal(utterance: Utterance) -> Step:
 
 def stop(utterance: Utterance) -> Step:
     if utterance.rules.desk:
-        return Pass(stops=True, reply=DeskReply(says=Says.STOPPED))
+        says = Says.TOO_LATE if _has_just_acted(utterance) else Says.STOPPED
+        return Pass(stops=True, reply=DeskReply(says=says))
     passed = _pass_on(utterance)
     return passed.model_copy(update={"stops": True}) if isinstance(passed, Pass) else Pass(stops=True)
 
@@ -135,6 +138,27 @@ def stray_answer(utterance: Utterance) -> Step:
     if rules.fallback and not utterance.served:
         return _pass_on(utterance)
     return _desk_says(utterance, Says.ALL_RIGHT if utterance.served else Says.LISTENING)
+
+
+def stray_yes(utterance: Utterance) -> Step:
+    """Straight after a take that did not run, "run it" is as good as that skill's command."""
+    withheld = utterance.participant.withheld
+    if not (withheld and withheld.skill and utterance.plain and utterance.plain.asks_to_run):
+        return stray_answer(utterance)
+    return _run(utterance, Wish(withheld.skill, Basis.COMMAND, withheld.grounds, withheld.situation, withheld.turn))
+
+
+def still_open(utterance: Utterance) -> Step:
+    return Pass(holds=True, reply=DeskReply(says=Says.STILL_OPEN))
+
+
+def courtesy_to_an_offer(utterance: Utterance) -> Step:
+    """Someone who thanks us for offering to act may think that it has been done."""
+    skill = utterance.question.skill
+    rules = utterance.rules
+    if rules.desk and skill and skill not in rules.telling and not is_declined(utterance, skill):
+        return still_open(utterance)
+    return courtesy(utterance)
 
 
 def accept(utterance: Utterance) -> Step:
@@ -182,6 +206,8 @@ def _run(utterance: Utterance, wish: Wish) -> Step:
         return Pass(call=verdict, stops=utterance.act.changes_subject, put_off=put_off)
     if verdict is Barred.UNSEEN:
         return Pass(holds=True, reply=DeskReply(says=Says.CROSSED))
+    if verdict is Barred.ONLY_A_NOD:
+        return still_open(utterance)
     if verdict is Barred.DECLINED:
         return Pass(holds=True, reply=DeskReply(says=Says.DECLINED))
     if verdict is Barred.WITHDRAWN:
@@ -203,6 +229,15 @@ def _desk_says(utterance: Utterance, says: Says, *, offers_a_person: bool = Fals
     if offers_a_person and utterance.rules.handoff:
         return Pass(reply=DeskReply(says=says, offers=utterance.rules.handoff))
     return Pass(reply=DeskReply(says=says), put_off=utterance.participant.put_off)
+
+
+def _has_just_acted(utterance: Utterance) -> bool:
+    """A skill that acts had their last message, and has asked nothing since."""
+    served = utterance.served
+    if served is None or served.answer or served.failed or utterance.participant.question:
+        return False
+    is_the_latest = served.dispatched.answers[-1] == max(utterance.state.results)
+    return is_the_latest and served.dispatched.skill not in utterance.rules.telling
 
 
 def _matter(utterance: Utterance) -> tuple[Ground, ...]:

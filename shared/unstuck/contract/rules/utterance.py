@@ -12,7 +12,7 @@ from unstuck.contract.values.plain import PlainAnswer
 from unstuck.contract.values.questions import Question
 from unstuck.contract.values.rounds import Ground, Line
 from unstuck.contract.values.steps import Rules
-from unstuck.contract.values.turns import Author, Turn
+from unstuck.contract.values.turns import Author, Kind, Origin, Turn
 
 MAX_QUOTE = 400
 
@@ -72,3 +72,12 @@ class Utterance:
         """It was written after that turn, and with that turn in view."""
         sent = (self.state.received[answer] for answer in self.answers)
         return all(message.turn > turn and (message.seen is None or message.seen >= turn) for message in sent)
+
+    def was_asked_something_since(self, asked_at: int) -> bool:
+        """The platform's assistant or an operator has put a question since ours, so a bare answer may be to that."""
+        ours = self.state.turns[asked_at].text
+        for turn in self.state.turns[asked_at + 1 : self.answers[0]]:
+            is_another_voice = turn.from_person or (turn.origin is Origin.ASSISTANT and turn.kind is Kind.MESSAGE)
+            if is_another_voice and "?" in turn.text and ours not in turn.text:
+                return True
+        return False

@@ -88,6 +88,8 @@ class Act(Value):
     """They go back, explicitly, to a round that they had left."""
     changes_subject: bool = False
     """They drop what was being asked."""
+    evades: bool = False
+    """They talk about a skill's question, and do not answer it."""
     points_at: tuple[str, ...] = ()
     """Paths and URLs, exactly as they wrote them."""
     changed: bool = False

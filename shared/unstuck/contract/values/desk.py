@@ -13,6 +13,8 @@ class Says(StrEnum):
     THANKS = auto()
     HELPED = auto()
     STOPPED = auto()
+    TOO_LATE = auto()
+    STILL_OPEN = auto()
     LISTENING = auto()
     ALL_RIGHT = auto()
     NOT_YOURS = auto()

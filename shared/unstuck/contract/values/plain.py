@@ -26,3 +26,9 @@ class PlainAnswer(Value):
     """The line that it picks out, from 0. None also for a position that the round does not have."""
     asks_to_run: bool = False
     """It asks for the work in so many words, as "run it" does."""
+    is_a_nod: bool = False
+    """It agrees only by an "OK" or an emoji, which may as well mean "I hear you"."""
+
+    @property
+    def agrees(self) -> bool:
+        return self.kind in (Plain.YES, Plain.OKAY)

@@ -37,6 +37,8 @@ class Question:
     """They only leant to the line, so a no leaves the others standing."""
     repeated: bool = False
     """It has had one unclear answer already."""
+    needs_a_word: bool = False
+    """It follows their hesitation, or a skill's answer. A nod may only acknowledge that, so it makes nothing act."""
     wants_a_yes: bool = False
     """A skill's own question is one that a yes or a no answers."""
 

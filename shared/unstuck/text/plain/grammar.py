@@ -51,10 +51,10 @@ def read_plain(text: str, lines: Sequence[str] = (), question: str = "") -> Plai
     return answers.pop() if len(answers) == 1 else None
 
 
-def is_plain_yes(text: str, question: str = "") -> bool:
-    """A yes to a yes-or-no question, which may repeat the words in `question`."""
+def is_plain_yes(text: str, question: str = "", *, needs_a_word: bool = False) -> bool:
+    """A yes to a yes-or-no question, which may repeat the words in `question`. With `needs_a_word`, no nod is one."""
     answer = read_plain(text, question=question)
-    return answer is not None and answer.kind in (Plain.YES, Plain.OKAY)
+    return answer is not None and answer.agrees and not (needs_a_word and answer.is_a_nod)
 
 
 def is_plain_no(text: str) -> bool:
@@ -147,9 +147,10 @@ def _of_listed_phrases(phrases: Sequence[Phrase], count: int) -> PlainAnswer | N
         return None
     asks_to_run = "run" in meanings
     if meanings == {"okay"}:
-        return PlainAnswer(kind=Plain.OKAY)
+        return PlainAnswer(kind=Plain.OKAY, is_a_nod=True)
     if meanings <= _AGREEING:
-        return PlainAnswer(kind=Plain.YES, asks_to_run=asks_to_run)
+        in_words = [phrase for phrase in phrases if phrase.words[0][0].isalpha()]
+        return PlainAnswer(kind=Plain.YES, asks_to_run=asks_to_run, is_a_nod=_meanings(in_words) <= {"okay"})
     positions = meanings - _AGREEING
     if len(positions) == 1 and positions <= set(_POSITIONS):
         return PlainAnswer(kind=Plain.POSITION, line=_position(positions.pop(), count), asks_to_run=asks_to_run)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from tests.services.dispatcher.remote.chatting import answer_to, hears, using
+from tests.services.probe.reader.rounds import local_judge
 from tests.support.remote_servers import TOKEN, Agent, ChattyAgent, OlderToolServer, ToolServer
 from tests.support.servers import eventually, everything_stored, system
 from unstuck.runtime.dead_letters import listed
@@ -31,6 +32,16 @@ async def test_arguments_are_asked_for_checked_and_shown_across_a_restart(redis)
             assert await hears(unstuck, "yes") == "Booked South. !\\[x](http://localhost/)"
             assert "sesame" not in await everything_stored(unstuck.store.redis)
     assert office.calls == [("South", 8, "")]
+
+
+async def test_what_the_judge_hears_in_an_answer_holds_a_tool_back(redis):
+    async with ToolServer() as office, system(redis, judge=local_judge(), skills=[office.source]) as unstuck:
+        await hears(unstuck, "/book_room the south room, 3 seats")
+        await hears(unstuck, "note")
+        assert "doesn't sound like an answer" in await hears(unstuck, "whichever you reckon")
+        assert "- Note: whichever you reckon" in await hears(unstuck, "whichever you reckon")
+        assert "haven't run" in await hears(unstuck, "don't run anything")
+    assert office.calls == []
 
 
 async def test_a_model_proposes_only_what_was_said_and_the_person_checks_it(redis, server):

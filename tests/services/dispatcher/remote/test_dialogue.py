@@ -176,3 +176,33 @@ def test_a_question_stored_in_version_1_carries_on(continuation, texts, sent):
     chat.continuation = continuation
     chat.say(*texts)
     assert chat.sent == sent
+
+
+@pytest.mark.parametrize("nod", ["ok", "👍", "OK 👍"])
+@pytest.mark.parametrize("reserve", ["wait, not yet", "don't order them until Friday", "hmm"])
+def test_after_anything_but_a_yes_or_a_change_a_nod_calls_nothing(reserve, nod):
+    chat = Chat(ORDER)
+    assert "done nothing yet" in chat.say("5", reserve, nod)
+    assert chat.sent is None
+    chat.say("yes")
+    assert chat.sent == {"quantity": 5}
+
+
+@pytest.mark.parametrize("correction", ["7", "no, 7", "yes but make it 7"])
+def test_a_bare_number_corrects_the_only_number(correction):
+    chat = Chat(ORDER)
+    assert "- Quantity: 7" in chat.say("5", correction)
+    assert chat.sent is None
+
+
+@pytest.mark.parametrize(
+    ("request_", "values"),
+    [
+        ("please order 4 monitors", {"quantity": 4}),
+        ("order one monitor for me", {"quantity": 1}),
+        ("my 2 monitors are broken, please order a new one", {}),
+        ("order 27 inch monitors", {}),
+    ],
+)
+def test_a_count_is_taken_only_from_within_the_tools_own_name(request_, values):
+    assert Chat(ORDER, request_).values == values

@@ -288,3 +288,24 @@ def test_a_person_is_fetched_only_for_their_own_wish(text, fetched):
 )
 def test_harm_is_told_from_worry(text, harm):
     assert read(text, None).self_harm is harm
+
+
+@pytest.mark.parametrize(
+    ("text", "declines"),
+    [
+        ("The sink gurgles. Don't send anyone yet, it may clear", True),
+        ("My boiler is leaking but please do not book an engineer", True),
+        ("/blocked-drain don't run this, just say what it does", True),
+        ("The sink gurgles, don't know why", False),
+        ("The radiators are cold. I don't have the manual", False),
+    ],
+)
+def test_a_prohibition_beside_a_report_is_a_decline(text, declines):
+    judge_input = scene(text).judge_input(None, (0,), CATALOG)
+    reader = local_judge().reader
+    assert (reader.screen if text.startswith("/") else reader.read)(judge_input).declines is declines
+
+
+@pytest.mark.parametrize(("reply", "line"), [("darin", 1), ("boielr", 0), ("secnod option", 1), ("B", 1)])
+def test_a_mistyped_word_or_a_letter_still_finds_its_line_and_never_makes_it_act(reply, line):
+    assert heard(reply, HOME).comes_to(ACTING) == f"asks {line}"

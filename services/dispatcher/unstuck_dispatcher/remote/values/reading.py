@@ -28,6 +28,8 @@ class ValueReader:
     root: Schema
     language: str = "en"
     tool_label: str = ""
+    evades: bool = False
+    """The judge takes the message for talk, so a phrase in it is no free text."""
 
     def read(self, field: Field, text: str, *, named: bool = False) -> Any:
         """Raises `BadValue` or `Ambiguous`. With `named`, the person has said which field the text is for."""
@@ -64,7 +66,7 @@ class ValueReader:
         try:
             return self._implied(field, shape, text)
         except BadValue:
-            return _text(field, shape, text, named)
+            return _text(field, shape, text, named=named, evades=self.evades and not named)
 
     def _implied(self, field: Field, shape: Schema, text: str) -> str:
         """Many tools declare plain text, and say in other ways that it is a date or an address."""
@@ -185,7 +187,7 @@ def _address(text: str, kind: str) -> str:
     return address
 
 
-def _text(field: Field, shape: Schema, text: str, named: bool) -> str:
+def _text(field: Field, shape: Schema, text: str, *, named: bool, evades: bool) -> str:
     """Quotation marks make any words a value."""
     quoted = speech.unquoted(text)
     if quoted is not None:
@@ -195,6 +197,8 @@ def _text(field: Field, shape: Schema, text: str, named: bool) -> str:
 
     words = speech.bare(text)
     is_one_word = len(words.split()) == 1
+    if evades and not is_one_word:
+        raise BadValue("unclear_text")
     if _takes_identifier(field) or (is_one_word and "pattern" in shape):
         is_sentence = not is_one_word and (speech.contains("sentence", words) or speech.contains("doubt", words))
         if is_sentence or speech.is_question(text):

@@ -30,9 +30,13 @@ _MAX_DATE_WORDS = 7
 
 def values_in(text: str, fields: list[Field], reader: ValueReader) -> dict[str, Any]:
     """By the names of their fields."""
-    if len(text) > _MAX_CHARACTERS or speech.contains("doubt", re.sub(_QUOTED, " ", text)):
+    if len(text) > _MAX_CHARACTERS:
         return {}
-    mentions = [*_beside_names(text, fields), *_unmistakable(re.sub(_QUOTED, " ", text), fields, reader)]
+    unquoted = re.sub(_QUOTED, " ", text)
+    if speech.contains("doubt", unquoted):
+        return {}
+    mentions = [*_beside_names(text, fields), *_count(unquoted, fields, reader)]
+    mentions += _unmistakable(unquoted, fields, reader)
 
     values_by_field: dict[str, list[Any]] = defaultdict(list)
     claims: dict[str, set[str]] = defaultdict(set)
@@ -60,6 +64,15 @@ def _beside_names(text: str, fields: list[Field]) -> Iterator[tuple[Field, str]]
                 words_before = text[: found.start()].split()[-2:]
                 if not any(map(is_number, words_before)):
                     yield field, found[1]
+
+
+def _count(text: str, fields: list[Field], reader: ValueReader) -> Iterator[tuple[Field, str]]:
+    """The number in "order 4 keyboards", where a tool named "Order keyboards" asks how many."""
+    counts = [field for field in fields if field.is_number and speech.is_only("how_many", field.label)]
+    verb, _, things = reader.tool_label.rpartition(" ")
+    if len(counts) == 1 and verb:
+        request = rf"\b{name_pattern(verb)}\s+(\S+)\s+{name_pattern(things.removesuffix('s'))}s?\b"
+        yield from ((counts[0], number) for number in re.findall(request, text, re.IGNORECASE))
 
 
 def _unmistakable(text: str, fields: list[Field], reader: ValueReader) -> Iterator[tuple[Field, str]]:

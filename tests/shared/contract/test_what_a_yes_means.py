@@ -1,0 +1,163 @@
+"""A yes makes a skill act only where it can mean nothing else, and then it is never turned away."""
+
+import pytest
+
+from tests.support.story import at_the_desk, draft, drawing, opened
+from unstuck.contract.values.readings import Drawing
+from unstuck.contract.values.rounds import Ground, Line
+
+ACTING = {"telling": ()}
+NODS = ["ok", "👍", "fine", "OK 👍"]
+FULL_DISK = Drawing(lines=(draft("disk"),), clear=True)
+
+
+def offered(**rules):
+    """The desk has offered to run "disk", which acts."""
+    story = at_the_desk(**ACTING | rules)
+    story.offer = story.say("saves fail", "request", draws=FULL_DISK)
+    return story
+
+
+def declined():
+    story = at_the_desk(**ACTING)
+    story.offer = story.say("saves fail, but run nothing", "request", draws=FULL_DISK, declines=True)
+    return story
+
+
+@pytest.mark.parametrize("nod", NODS)
+def test_a_nod_answers_an_offer(nod):
+    assert offered().say(nod).dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize("nod", NODS)
+@pytest.mark.parametrize("confirm", [(), ("disk",)])
+def test_a_nod_after_hesitation_only_acknowledges_and_the_offer_stands(nod, confirm):
+    story = offered(confirm=confirm)
+    if confirm:
+        story.say("yes")
+    story.say("not yet", "unsure")
+    heard = story.say(nod)
+    assert heard.dispatch is None and "done nothing yet" in heard.text
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+def test_a_nod_after_hesitation_is_enough_for_a_skill_that_tells():
+    story = at_the_desk()
+    story.say("saves fail", "request", draws=drawing("disk"))
+    story.say("not yet", "unsure")
+    assert story.say("ok").dispatch.skill == "disk"
+
+
+def test_a_nod_to_a_skills_answer_does_not_run_the_second_problem():
+    story = at_the_desk(telling=("vpn",))
+    both = Drawing(lines=(draft("vpn", "the intranet vanishes"), draft("disk")))
+    story.say("saves fail and the intranet vanishes", "unease", draws=both)
+    story.take("vpn")
+    story.reply()
+    assert story.state.turns[-1].text.endswith("(Frees space). Shall I? Say yes and I will.")
+    assert story.say("ok").dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize("answer", ["yes", "1"])
+def test_a_bare_answer_after_someone_elses_question_is_asked_about(answer):
+    story = offered()
+    story.receive("Would you like a survey link?", origin="assistant")
+    assert story.say(answer).dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+def test_a_platform_that_repeats_our_question_or_asks_none_is_no_obstacle():
+    story = offered()
+    story.receive(story.offer.text, origin="assistant")
+    story.receive("One moment.", origin="assistant")
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+def test_a_lines_own_words_still_take_it_after_someone_elses_question():
+    story = opened("disk", "vpn", **ACTING)
+    story.receive("Which season, 1 or 2?", origin="assistant")
+    assert story.take("disk", "the disk one").dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize("answer", [{"text": "yes"}, {"text": "I reckon so"}, {"text": "this", "takes": 0, "seen": 1}])
+def test_work_that_cannot_be_undone_is_said_to_be_so_whichever_way_it_is_reached(answer):
+    story = offered(confirm=("disk",))
+    fields = dict(answer)
+    assert "It cannot be undone." in story.take("disk", fields.pop("text"), **fields).text
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize("kind", ["thanks", "greet"])
+def test_someone_who_thanks_us_for_an_offer_is_told_that_nothing_was_done(kind):
+    story = offered()
+    assert "done nothing yet" in story.say("lovely, ta", kind).text
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+def test_thanks_for_the_offer_of_an_article_are_only_thanks():
+    story = at_the_desk()
+    story.say("saves fail", "request", draws=drawing("disk"))
+    assert story.say("lovely, ta", "thanks").text == "You're welcome."
+
+
+def test_under_a_decline_no_yes_is_invited_and_run_it_runs_what_was_taken():
+    story = declined()
+    assert "yes" not in story.offer.text and "“run it”" in story.offer.text
+    assert story.say("yes").recognition.run == "declined"
+    assert story.say("run it").dispatch.skill == "disk"
+    dispatched = story.state.last_delivery(None).dispatched
+    assert (dispatched.situation, dispatched.grounds[0].turn) == ("It may be the disk.", 0)
+
+
+@pytest.mark.parametrize("replies", [["yes"], ["nice day", "run it"]])
+def test_nothing_else_runs_a_take_that_was_declined(replies):
+    story = declined()
+    story.say("yes")
+    assert [story.say(reply).dispatch for reply in replies] == [None] * len(replies)
+
+
+def test_a_command_that_comes_with_a_decline_does_not_act():
+    story = at_the_desk(**ACTING)
+    assert story.say("/disk but don't run it", declines=True).dispatch is None
+    assert story.say("run it").dispatch.skill == "disk"
+
+
+def test_a_tap_that_says_no_is_a_no():
+    assert offered().say("no, don't", takes=0, seen=1).dispatch is None
+
+
+def test_a_no_to_doing_what_clearly_fitted_brings_no_list_of_other_things_to_do():
+    refused = offered().say("no thanks", draws=drawing("vpn", "login"))
+    assert refused.round is None and refused.text.endswith("pass you to a person?")
+    assert len(offered().say("none of these", draws=drawing("vpn", "login")).round.lines) == 2
+
+
+def test_a_list_says_which_of_its_lines_act():
+    listed = at_the_desk(telling=("vpn",)).say("saves fail", "request").text
+    assert "(Frees space). Choose it and I'll do it." in listed
+    assert listed.count("I'll do it") == 1
+
+
+def test_a_second_problem_outlasts_the_question_about_the_first():
+    story = offered()
+    grounds = (Ground(turn=2, quote="I am locked out"),)
+    other = Line(situation="You are locked out.", grounds=grounds, rules_out="you are in", skill="login")
+    story.take("disk", "yes, and I am locked out", "several", other_lines=(other,))
+    story.say("yes")
+    story.reply()
+    assert story.say("yes").dispatch.skill == "login"
+
+
+def test_a_stop_straight_after_an_action_does_not_sound_like_its_undoing():
+    story = offered()
+    story.say("yes")
+    story.reply("Done.")
+    assert "stays done" in story.say("cancel").text
+    assert "stays done" not in offered().say("cancel").text
+
+
+def test_someone_who_asks_for_a_person_who_is_switched_off_is_told_so():
+    story = opened("disk", offers=True)
+    assert "no one here" in story.say("a human, please", "person").text
+    assert opened("disk").say("a human, please", "person").text == ""
