@@ -14,7 +14,8 @@ from unstuck.contract.values.questions import Asks
 from unstuck.errors import Erased
 from unstuck.sdk.requests import ATTACHMENT_LIMIT, TEXT_LIMIT, Attachment, NewTurn
 from unstuck.store.lifecycle.erase import erase_turns
-from unstuck.store.log.intake import Arrival, change_for_arrivals, check_owner, without_erased
+from unstuck.store.log.arrivals import Arrival
+from unstuck.store.log.intake import change_for_arrivals, check_owner, without_erased
 from unstuck.store.log.store import Change, Log, Store
 from unstuck.store.outbox.outbox import Outbox
 from unstuck.store.outbox.parcels import POSTS, Receipt

@@ -14,7 +14,8 @@ from unstuck.errors import UnstuckError
 from unstuck.sdk.requests import NewTurn
 from unstuck.settings import Settings
 from unstuck.store.lifecycle.erase import erase
-from unstuck.store.log.intake import Arrival, change_for_arrivals
+from unstuck.store.log.arrivals import Arrival
+from unstuck.store.log.intake import change_for_arrivals
 from unstuck.store.log.store import Store
 from unstuck_cli.checking.checkup import checkup
 from unstuck_cli.embedded.program import server_program

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from unstuck.contract.events import ConversationStarted, TurnsRetried
 from unstuck.contract.values.results import Outcome
 from unstuck.contract.values.turns import Author, Origin
-from unstuck.store.log.intake import Arrival, change_for_arrivals, check_owner, without_erased
+from unstuck.store.log.arrivals import Arrival
+from unstuck.store.log.intake import change_for_arrivals, check_owner, without_erased
 from unstuck.store.log.store import Change, Log, Store
 from unstuck_gateway.openai.messages import HistoryTurn
 from unstuck_gateway.openai.position import HistoryPosition, Sender, files_digest, locate, message_id, next_of_theirs

@@ -23,8 +23,6 @@ from unstuck.store.log.store import Change, Log, Store, Write
 from unstuck.store.redis import keys
 from unstuck.text.masking import mask
 
-__all__ = ["Arrival", "change_for_arrivals", "check_owner", "index_writes", "reply_events", "submit", "without_erased"]
-
 
 async def submit(
     store: Store,
