@@ -14,6 +14,7 @@ QUESTION = "File a hardware ticket if a monitor is not working."
         *("yes file the ticket", "Yes, please file a hardware ticket for me. Thanks!", "ok do it"),
         *("yes, thanks, Anna", "Yes please\n\nBest regards,\nAnna Smith\nHead of Sales\n+44 20 7946 0000"),
         *("yes\n\nSent from my iPhone", "Yes\n- Anna", "Yes\n\nAnna Smith\nanna@example.org"),
+        *("go on then", "yes, no rush", "yes file them"),
         *("ja bitte", "Sí, por favor", "si", "oui merci", "tak", "sim", "да"),
     ],
 )
@@ -42,6 +43,12 @@ def test_a_yes_with_only_courtesy_a_signature_and_the_questions_words_is_plain(t
 )
 def test_one_word_more_makes_it_no_plain_yes(text):
     assert not is_plain_yes(text, QUESTION)
+
+
+def test_a_word_for_stopping_is_a_yes_only_after_one_and_only_if_the_question_had_it():
+    assert is_plain_yes("yes, cancel it", "Cancel a booking")
+    assert not is_plain_yes("yes, cancel it", QUESTION)
+    assert read_plain("ok cancel", question="Cancel a booking").kind is Plain.STOP
 
 
 @pytest.mark.parametrize(

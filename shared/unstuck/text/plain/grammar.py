@@ -37,7 +37,7 @@ def read_plain(text: str, lines: Sequence[str] = (), question: str = "") -> Plai
     question_words = _stems(words_of(question))
     if not _stems(set(words_of(never_a_signature(text))) - vocabulary()) <= question_words.union(*line_words):
         return None  # Most messages end here, which spares a parse in each language.
-    parses = [_phrases(text, lexicon) for lexicon in lexicons()]
+    parses = [_with_the_questions_verb(_phrases(text, lexicon), question_words) for lexicon in lexicons()]
     fewest_unlisted = min(map(_unlisted, parses))
     answers: set[PlainAnswer | None] = set()
     # The languages that know most of its words are those that it may be written in.
@@ -114,6 +114,14 @@ def _phrases(text: str, lexicon: Lexicon) -> list[Phrase]:
     if thanks and all("okay" in phrase.lists for phrase in said):
         return []  # "OK, thanks" is as often a goodbye.
     return said
+
+
+def _with_the_questions_verb(phrases: list[Phrase], question: set[str]) -> list[Phrase]:
+    """To an offer to cancel something, "yes, cancel it" borrows that word, and asks us to stop nothing."""
+    if not phrases or "yes" not in phrases[0].lists:
+        return phrases
+    borrowed = [phrase for phrase in phrases if "stop" in phrase.lists and _stems(phrase.words) <= question]
+    return [Phrase(phrase.words, frozenset()) if phrase in borrowed else phrase for phrase in phrases]
 
 
 def _unlisted(phrases: Sequence[Phrase]) -> int:
