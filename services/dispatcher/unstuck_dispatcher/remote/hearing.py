@@ -64,6 +64,8 @@ class Hearing:
         if not field.required and _skips(field, text):
             self._form.skip(field.name)
             return
+        if field.is_yes_or_no and self._form.misses and _is_a_nod(text):
+            raise BadValue("not_yet")
         try:
             self._take(field, text)
         except BadValue:
@@ -181,6 +183,11 @@ def _check_not_declined(text: str) -> None:
         raise Stopped
     if speech.is_refusal(text):
         raise Declined
+
+
+def _is_a_nod(text: str) -> bool:
+    answer = read_plain(text)
+    return answer is not None and answer.is_a_nod
 
 
 def _skips(field: Field, text: str) -> bool:

@@ -188,6 +188,13 @@ def test_after_anything_but_a_yes_or_a_change_a_nod_calls_nothing(reserve, nod):
     assert chat.sent == {"quantity": 5}
 
 
+def test_after_a_hesitation_a_nod_is_no_answer_to_a_yes_or_no_field():
+    chat = Chat(schema(["wipe"], wipe={"type": "boolean"}), acts=False)
+    assert "done nothing yet" in chat.say("hang on a moment", "ok")
+    chat.say("yes")
+    assert chat.sent == {"wipe": True}
+
+
 @pytest.mark.parametrize("correction", ["7", "no, 7", "yes but make it 7"])
 def test_a_bare_number_corrects_the_only_number(correction):
     chat = Chat(ORDER)
