@@ -105,7 +105,8 @@ def for_reading(state: State, move: Read, catalog: Catalog, rules: Rules) -> Jud
     replies = [turn.text for turn in later if turn.kind is Kind.REPLY and turn.dispatch_id == served.dispatched.id]
     request = " ".join(ground.quote for ground in served.dispatched.grounds)
     text = skill.body if served.dispatched.excerpt else "\n\n".join(replies)
-    return replace(judge_input, help_given=HelpGiven(skill, request, skill.matched_body or text))
+    given = HelpGiven(skill, request, skill.matched_body or text, acted=skill.name not in rules.telling)
+    return replace(judge_input, help_given=given)
 
 
 async def _screened(judge: Judge, judge_input: JudgeInput, known: Act) -> Act:

@@ -8,7 +8,7 @@ from unstuck.contract.values.acts import Act, ActKind
 from unstuck.contract.values.judge_input import HelpGiven, JudgeInput, RoundStanding
 from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.readings import Drawing
-from unstuck.text.plain import names
+from unstuck.text.plain import is_plain_yes, names
 from unstuck_probe.drawer import english
 from unstuck_probe.drawer.drawer import Drawer
 from unstuck_probe.encoder import Encoder
@@ -19,6 +19,7 @@ from unstuck_probe.meanings import Meanings
 from unstuck_probe.sections import sentences
 
 _MATTERS = (ActKind.TROUBLE, ActKind.REQUEST)
+_TAKING = (ActKind.TAKE, ActKind.LEAN)
 _IDLE = (ActKind.CHAT, ActKind.UNSURE, ActKind.GREET, ActKind.THANKS, ActKind.ABILITIES)
 _RESTATING = (ActKind.TROUBLE, ActKind.LEAN, ActKind.ASK, ActKind.REWORD)
 _FEWEST_WORDS_OF_A_COMPLAINT = 4
@@ -30,6 +31,9 @@ _OPEN_QUESTION = re.compile(
 )
 _QUESTION = re.compile(r"(?i)\?|^\W*(is|are|do|does|can|could|will|would|should|what|when|where|who|why|how)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(it|that|this|they|them|those|one|yours)\b|\bthere\W*$")
+_ASKS_FOR_FACTS = re.compile(r"(?i)^\W*(and |so )?(is|are|do|does|will|what|when|where|who|why|how)\b")
+_OF_THEMSELVES = re.compile(r"(?i)\b(i|me|my|we|our)\b")
+_CLAUSE_END = re.compile(r"(?i)[.,;!]| and | also ")
 _ADDS = re.compile(r"(?i)\b(also|too|as well)\b")
 _MOST_WORDS_OF_NO_SUBJECT = 2
 
@@ -100,9 +104,18 @@ class Matter:
             return self._from_a_menu(act)
         if act.kind is ActKind.ASK and not _POINTS_BACK.search(self._text) and self._clearly_fits_no_line():
             return act.model_copy(update={"kind": ActKind.REQUEST, "line": None})
-        if act.kind in (ActKind.TAKE, ActKind.LEAN) and _ADDS.search(self._text) and self._clearly_fits_no_line():
+        if self._agrees_and_goes_on(act) and self._clearly_fits_no_line():
             return act.model_copy(update={"kind": ActKind.SEVERAL})
         return act
+
+    def _agrees_and_goes_on(self, act: Act) -> bool:
+        """As in "that one, and the heating too", or in a yes to the only line with a sentence after it."""
+        assert self.judge_input.round
+        if act.kind in _TAKING and _ADDS.search(self._text):
+            return True
+        opening, *rest = _CLAUSE_END.split(self._text)
+        is_to_the_only_line = act.kind in (*_TAKING, *_MATTERS) and len(self.judge_input.round.lines) == 1
+        return is_to_the_only_line and any(rest) and is_plain_yes(opening, needs_a_word=True)
 
     def _clearly_fits_no_line(self) -> bool:
         """Their words clearly call for a skill that the round does not have."""
@@ -141,6 +154,8 @@ class Matter:
         is_worth_a_look = kind is ActKind.CHAT or len(self._text.split()) >= _FEWEST_WORDS_OF_A_COMPLAINT
         if kind in _IDLE and is_worth_a_look and self._fitting and not self._is_about_the_help_given():
             kind = ActKind.TROUBLE
+        if kind in (ActKind.GREET, ActKind.CHAT) and self._meanings.means(self._text, "thanks"):
+            return ActKind.THANKS
         if kind in (*_MATTERS, ActKind.UNSURE) and self._meanings.has_a_clause_that_means(self._text, "unease"):
             is_an_answer = kind is ActKind.UNSURE and self.judge_input.question is not None
             return kind if is_an_answer else ActKind.UNEASE
@@ -166,6 +181,12 @@ class Matter:
         asked = " ".join(sentence for sentence in sentences(text) if sentence.endswith("?")) or text
         if act.kind not in _MATTERS or _OPEN_QUESTION.search(asked):
             return False
+        # An answer is mostly a fragment, such as "room 412", or takes up a word of the question.
+        is_a_complaint = act.kind is ActKind.TROUBLE and len(self._text.split()) >= _FEWEST_WORDS_OF_A_COMPLAINT
+        is_a_sentence = is_a_complaint or _QUESTION.search(self._text) or _OF_THEMSELVES.search(self._text)
+        takes_it_up = not set(english.content(asked)).isdisjoint(english.content(self._text))
+        if takes_it_up or not is_a_sentence:
+            return False
         return bool(self._fitting) and question.skill not in self._fitting
 
     def _asks_how_it_is_going(self) -> bool:
@@ -185,6 +206,8 @@ class Matter:
             return Act(kind=ActKind.FOLLOW_UP, text=steps_of(self.encoder, given))
         is_a_question = act.kind is ActKind.REQUEST or bool(_QUESTION.search(self._text))
         is_the_same_subject = self._is_about_the_help_given()
+        if given.acted and is_the_same_subject and not _ASKS_FOR_FACTS.search(self._text):
+            return None  # They may want the same done for something else.
         if not (is_a_question or (is_the_same_subject and act.kind is ActKind.TROUBLE)):
             return None
         sentence, closeness = self._nearest_sentence

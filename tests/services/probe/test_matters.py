@@ -91,6 +91,22 @@ async def test_a_new_subject_leaves_a_tools_question():
     assert (await to_a_tool("when are the swimming lessons?")).changes_subject
 
 
+@pytest.mark.parametrize("text", ["Saturday lessons", "locker 12", "my team is the swimming lessons group"])
+async def test_an_answer_that_another_skill_fits_stays_with_the_tool(text):
+    assert not (await to_a_tool(text)).changes_subject
+
+
+async def test_after_an_action_the_same_request_is_a_new_one_and_a_question_about_it_is_not():
+    booked = HelpGiven(CATALOG.by_name["lessons"], "book a lesson", "You are booked for Saturday.", acted=True)
+    assert (await read("can you book swimming lessons for my son as well?", help_given=booked)).kind == "request"
+    assert (await read("what day are the swimming lessons?", help_given=booked)).kind == "follow_up"
+
+
+@pytest.mark.parametrize(("text", "kind"), [("bye", "thanks"), ("good night", "thanks"), ("good evening", "greet")])
+async def test_a_goodbye_is_no_greeting(text, kind):
+    assert (await read(text)).kind == kind
+
+
 async def beside_one_line(text):
     grounds = (Ground(turn=0, quote="hm"),)
     line = Line(situation="You may want a locker.", grounds=grounds, rules_out="no", skill="lockers")
@@ -102,8 +118,11 @@ async def test_a_question_that_another_skill_clearly_answers_is_not_about_the_li
     assert (await beside_one_line("what does that involve?")).kind == "ask"
 
 
-async def test_a_yes_can_bring_a_second_request():
-    assert (await beside_one_line("yes, and also book swimming lessons")).kind == "several"
+@pytest.mark.parametrize(
+    "text", ["yes, and also book swimming lessons", "yes please. My swimming lessons were cancelled"]
+)
+async def test_a_yes_can_bring_a_second_request(text):
+    assert (await beside_one_line(text)).kind == "several"
 
 
 async def test_setting_one_line_aside_never_loses_the_others():

@@ -41,6 +41,7 @@ class HelpGiven:
     """The person's words that led to it."""
     text: str
     """All that the skill has to say, of which they may have been shown only a part."""
+    acted: bool = False
 
 
 @dataclass(frozen=True)
