@@ -35,6 +35,7 @@ CATALOG = Catalog.of(
 )
 SKILLS = tuple(CATALOG.candidates)
 WORDING = Wording()
+SENT_WITH_A_TURN = ("author", "seen", "takes", "edit", "masked", "already_ran")
 
 
 def draft(skill, quote="saves fail", turn=0, **changes):
@@ -103,7 +104,7 @@ class Story:
         return [move for move in moves(self.state) if isinstance(move, Read | Pin | Respond)]
 
     def say(self, text, /, kind="chat", draws=None, other_lines=(), **fields):
-        sent = {name: fields.pop(name) for name in ("author", "seen", "takes", "edit", "masked") if name in fields}
+        sent = {name: fields.pop(name) for name in SENT_WITH_A_TURN if name in fields}
         turn = self.receive(text, **sent)
         while due := self.due():
             extra = {"other_lines": other_lines} if isinstance(due[0], Read) else {}

@@ -87,6 +87,6 @@ def _repeatable(judge_input: JudgeInput, line_words: list[str]) -> str:
         return line_words[question.line]
     if question.asks is Asks.WHICH_LINE and len(line_words) == 1:
         return line_words[0]
-    if question.asks is Asks.OFFER and question.situation:
+    if question.asks in (Asks.OFFER, Asks.WITHHELD) and question.situation:
         return f"{question.situation} {_words_of_skill(question.skill, judge_input.catalog)}"
     return ""

@@ -85,7 +85,8 @@ def _skills_in_play(state: State, person: Author) -> list[str]:
     participant = state.participant(person)
     lines = (*(participant.run.round.lines if participant.run else ()), *participant.put_off)
     names = [line.skill for line in lines]
-    names += [question.skill for question in (participant.question, participant.withheld) if question]
+    if participant.question:
+        names.append(participant.question.skill)
     if participant.served:
         names.append(state.deliveries[participant.served].dispatched.skill)
     return [name for name in names if name]

@@ -6,6 +6,7 @@ Their one open question is derived here too:
     RoundShown                       opens the round's question
     DeskAnswered with `offers`       opens an offer of a person
     PersonReminded                   opens an offer of a line that was put off
+    SituationRecognized, declined    opens the question whether to run it after all
     SkillReplied with `more`         opens the skill's own question
     any other outcome of their turn  closes it, except that a skill's question waits for that skill
 """
@@ -27,7 +28,7 @@ from unstuck.contract.values.turns import Turn
 
 MAX_EXCHANGES = 12
 _TELLING_NOTHING = (ActKind.STOP, ActKind.GREET, ActKind.THANKS, ActKind.ABILITIES, ActKind.YES, ActKind.NO)
-_HESITATING = (ActKind.UNSURE, ActKind.UNSETTLED)
+_HESITATING = (ActKind.UNSURE, ActKind.UNSETTLED, ActKind.ASK)
 _ADDING = (ActKind.TROUBLE, ActKind.UNEASE, ActKind.ME_TOO, ActKind.REQUEST)
 
 
@@ -45,8 +46,6 @@ class ParticipantState(NamedTuple):
     """Lines that were theirs too, when they took another first."""
     declined_at: int | None = None
     """The turn in which they said that nothing is to be run, unless they have taken that back."""
-    withheld: Question | None = None
-    """The skill that they have just taken, and that did not run because of a decline. Only "run it" answers this."""
     stopped_at: int = -1
     since: int = 0
     """The turn after their last recognition."""
@@ -243,7 +242,7 @@ def _after_recognition(person: ParticipantState, event: e.SituationRecognized) -
         person = _speaking_of_lines(person, event.answers)
     closed = _settled(person, event)._replace(run=None, question=None, since=event.turn + 1)
     if person.run and event.recognition.run is SkillRun.DECLINED:
-        closed = closed._replace(withheld=_withheld(person.run, event))
+        closed = closed._replace(question=_withheld(person.run, event))
     if event.continues:
         return closed._replace(pending=person.pending, waiting=person.waiting)
     return closed
@@ -252,7 +251,7 @@ def _after_recognition(person: ParticipantState, event: e.SituationRecognized) -
 def _withheld(run: Run, event: e.SituationRecognized) -> Question:
     taken = event.recognition
     grounds = next((line.grounds for line in run.round.lines if line.skill == taken.skill), ())
-    return Question(Asks.OFFER, event.turn, skill=taken.skill, situation=taken.situation, grounds=grounds)
+    return Question(Asks.WITHHELD, event.turn, skill=taken.skill, situation=taken.situation, grounds=grounds)
 
 
 def _after_passing(person: ParticipantState, event: e.TurnPassed) -> ParticipantState:
@@ -277,6 +276,8 @@ def _after_desk(person: ParticipantState, event: e.DeskAnswered) -> ParticipantS
         return after_reminder(person._replace(put_off=event.put_off), event.turn)
     if event.says == Says.OFFER_STANDS and person.question:
         return person._replace(question=replace(person.question, repeated=True))
+    if event.says in (Says.STILL_OPEN, Says.ALREADY_RAN) and person.question:
+        return person._replace(question=replace(person.question, needs_a_word=True))
     return person
 
 
@@ -286,7 +287,7 @@ def _settled(person: ParticipantState, event: e.Answering) -> ParticipantState:
     if person.pending and is_in_a_run and isinstance(event, e.RoundShown | e.SituationRecognized | e.TurnPassed):
         person = person._replace(exchanges=person.exchanges_with(Exchange(person.pending.read, event)))
     waiting = tuple(turn for turn in person.waiting if turn not in event.answers)
-    return person._replace(waiting=waiting, pending=None, withheld=None)
+    return person._replace(waiting=waiting, pending=None)
 
 
 def _speaking_of_lines(person: ParticipantState, turns: tuple[int, ...]) -> ParticipantState:

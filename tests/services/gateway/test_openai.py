@@ -96,6 +96,16 @@ async def test_regenerating_repeats_the_answer_and_an_edit_branches(system, hook
     assert await conversations(system) == []
 
 
+@pytest.mark.parametrize("edited", ["yes please", "1", "/disk-full"])
+async def test_editing_a_message_that_made_a_skill_act_does_not_make_it_act_again(system, hook, edited):
+    chat = Chat(system)
+    await chat.say("/probe disk-full")
+    assert "Ran /disk-full." in await chat.say("yes")
+    assert "haven't done it again" in await chat.say(edited, back=2)
+    assert len(hook.requests) == 1
+    assert "Ran /disk-full." in await chat.say("yes")
+
+
 async def test_the_same_take_sent_twice_at_once_runs_once(system, hook):
     chat = Chat(system)
     await chat.say(OPENING)

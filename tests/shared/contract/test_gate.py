@@ -255,7 +255,7 @@ def test_a_no_to_a_confirmation_cancels_it(no):
     story = opened("disk", confirm=("disk",))
     story.take("disk")
     closed = story.say(*no, declines=True)
-    assert (closed.recognition.run, closed.text) == ("declined", "Cancelled. I won't run “Disk”.")
+    assert (closed.recognition.run, closed.text) == ("declined", "All right, I won't run “Disk”.")
     assert story.say("yes").dispatch is None
 
 

@@ -10,7 +10,7 @@ from unstuck.contract.values.acts import Act
 from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.readings import Drawing
 
-YESES = ["yes", "yep, go ahead", "👍"]
+YESES = ["yes", "yep, go ahead", "👍", "run it"]
 POSITIONS = {"1": 0, "the second one please": 1}
 LINE_WORDS = {"it's the disk one": "disk", "vpn": "vpn"}
 OTHERS = [
@@ -58,6 +58,11 @@ def a_skills_own(story):
     story.reply("Which account?", more=True)
 
 
+def a_declined_take(story):
+    two_lines(story)
+    story.take("disk", declines=True)
+
+
 def leave_to_read(story):
     two_lines(story)
     person = story.state.participant(None)
@@ -67,7 +72,7 @@ def leave_to_read(story):
 
 QUESTIONS = [
     *(one_line, two_lines, a_short_offer, whether_to_go_on, a_check),
-    *(a_person, the_next_problem, a_skills_own, leave_to_read),
+    *(a_person, the_next_problem, a_skills_own, a_declined_take, leave_to_read),
 ]
 sure_takes = st.builds(
     Act,
@@ -86,6 +91,8 @@ def plainly_chosen(story, text):
     question = person.question
     if question and question.asks is Asks.SKILL:
         return question.skill
+    if question and question.asks is Asks.WITHHELD:
+        return question.skill if text == "run it" else None
     if text in YESES and question and question.asks is Asks.WHICH_LINE:
         return lines[0] if len(lines) == 1 else None
     if text in YESES:
@@ -108,14 +115,12 @@ def only_a_plain_answer_acts(ask, conversation):
 
 def play(ask, **changes):
     conversations = given(st.lists(replies, min_size=1, max_size=4))
-    settings(max_examples=60, **changes)(
-        conversations(lambda conversation: only_a_plain_answer_acts(ask, conversation))
-    )()
+    settings(**changes)(conversations(lambda conversation: only_a_plain_answer_acts(ask, conversation)))()
 
 
 @pytest.mark.parametrize("ask", QUESTIONS)
 def test_a_skill_that_acts_runs_only_on_a_plain_answer(ask):
-    play(ask)
+    play(ask, max_examples=150)
 
 
 def test_these_are_every_kind_of_question():
@@ -129,4 +134,4 @@ def test_these_are_every_kind_of_question():
 def test_it_fails_with_the_gate_taken_out(monkeypatch, ask):
     monkeypatch.setattr(gate, "_is_plain", lambda utterance, wish: wish.basis is not gate.Basis.MATCH)
     with pytest.raises(AssertionError, match="without a plain answer"):
-        play(ask, phases=[Phase.generate], report_multiple_bugs=False)
+        play(ask, max_examples=150, phases=[Phase.generate], report_multiple_bugs=False)

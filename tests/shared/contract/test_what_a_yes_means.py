@@ -74,6 +74,47 @@ def test_a_platform_that_repeats_our_question_or_asks_none_is_no_obstacle():
     assert story.say("yes").dispatch.skill == "disk"
 
 
+def test_a_nod_may_be_to_anything_that_someone_else_has_said_since():
+    story = offered()
+    story.receive("Your parcel has left the depot.", origin="assistant")
+    assert story.say("ok").dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize(("theirs", "answer"), [("Would you like a survey link?", "yes"), ("One moment.", "ok")])
+def test_a_skill_that_acts_is_not_sent_a_yes_that_may_be_someone_elses(theirs, answer):
+    story = offered()
+    story.say("yes")
+    story.reply("Delete the backups too?", more=True)
+    story.receive(theirs, origin="assistant")
+    asked_again = story.say(answer)
+    assert asked_again.dispatch is None and asked_again.text.endswith("\n\nDelete the backups too?")
+    assert story.say(answer).dispatch.skill == "disk"
+
+
+def test_run_it_after_someone_elses_question_is_asked_about():
+    story = declined()
+    story.say("yes")
+    story.receive("Shall I start the survey?", origin="assistant")
+    assert story.say("do it").dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize(("text", "kind"), [("what does it cost?", "ask"), ("lovely, ta", "thanks")])
+def test_a_nod_may_only_acknowledge_what_we_told_them(text, kind):
+    story = offered()
+    story.say(text, kind)
+    assert story.say("ok").dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
+def test_someone_who_keeps_agreeing_in_their_own_words_is_not_offered_something_else_to_say_yes_to():
+    story = offered()
+    for words in ("I reckon so", "that'd do nicely", "crack on"):
+        assert story.take("disk", words).dispatch is None
+    assert story.say("yes").dispatch.skill == "disk"
+
+
 def test_a_lines_own_words_still_take_it_after_someone_elses_question():
     story = opened("disk", "vpn", **ACTING)
     story.receive("Which season, 1 or 2?", origin="assistant")
@@ -110,7 +151,15 @@ def test_under_a_decline_no_yes_is_invited_and_run_it_runs_what_was_taken():
     assert (dispatched.situation, dispatched.grounds[0].turn) == ("It may be the disk.", 0)
 
 
-@pytest.mark.parametrize("replies", [["yes"], ["nice day", "run it"]])
+@pytest.mark.parametrize("replies", [["yes run the disk", "run it"], ["yes, do it please"], ["yes", "run it"]])
+def test_a_declined_take_runs_when_they_ask_for_it_in_any_words(replies):
+    story = declined()
+    story.say("yes")
+    results = [story.say(reply, "yes", asks_to_run=True) for reply in replies]
+    assert [bool(result.dispatch) for result in results] == [*[False] * (len(replies) - 1), True]
+
+
+@pytest.mark.parametrize("replies", [["yes", "yes"], ["ok"], ["nice day", "run it"]])
 def test_nothing_else_runs_a_take_that_was_declined(replies):
     story = declined()
     story.say("yes")
@@ -121,6 +170,14 @@ def test_a_command_that_comes_with_a_decline_does_not_act():
     story = at_the_desk(**ACTING)
     assert story.say("/disk but don't run it", declines=True).dispatch is None
     assert story.say("run it").dispatch.skill == "disk"
+
+
+def test_an_edit_does_not_repeat_what_the_old_message_had_done():
+    story = offered()
+    assert "haven't done it again" in story.say("yes please", already_ran="disk").text
+    assert story.say("ok").dispatch is None
+    assert offered().say("yes please", already_ran="vpn").dispatch.skill == "disk"
+    assert offered(telling=("disk",)).say("/disk", already_ran="disk").dispatch.skill == "disk"
 
 
 def test_a_tap_that_says_no_is_a_no():

@@ -62,11 +62,12 @@ async def _arrivals(store: Store, place: HistoryPosition, sender: Sender, new: S
             continue
         own_id = message_id(store, previous_id, said)
         turn = said.as_turn()
+        already_ran = place.already_ran if previous_id == place.id else None
         if said.origin is Origin.PERSON:
             turn = turn.model_copy(update={"author": sender.author, "seen": place.seen, "addressed": True})
             previous_id = own_id
         files = await files_digest(store, said)
-        arrivals.append(Arrival(own_id, turn, settled=index <= last_reply, files_digest=files))
+        arrivals.append(Arrival(own_id, turn, settled=index <= last_reply, files_digest=files, already_ran=already_ran))
     return arrivals
 
 

@@ -78,7 +78,7 @@ def _asked_besides(judge_input: JudgeInput) -> dict[str, str]:
     asked = {}
     if question and question.asks is Asks.SKILL:
         asked["asked_by_skill"] = question.skill or ""
-    elif question and question.asks is Asks.OFFER:
+    elif question and question.asks in (Asks.OFFER, Asks.WITHHELD):
         asked["offer"] = cut(question.situation or "Shall I pass you to a person?", _FIELD)
     elif question and question.asks is Asks.CHECK and judge_input.round and question.line is not None:
         condition = judge_input.round.lines[question.line].rules_out

@@ -46,6 +46,9 @@ def _said(utterance: Utterance, desk_reply: DeskReply, catalog: Catalog, say: Wo
         return say("desk.nearest_in_text", text=utterance.act.text)
     if desk_reply.says in (Says.STILL_OPEN, Says.OFFER_STANDS):
         return _what_a_yes_does(utterance, catalog, say)
+    if desk_reply.says is Says.INTERRUPTED:
+        asked = utterance.state.turns[utterance.question.turn].text
+        return asides.joined("\n\n", [say("desk.interrupted"), asked])
     return say(f"desk.{desk_reply.says}")
 
 

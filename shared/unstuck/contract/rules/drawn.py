@@ -108,11 +108,13 @@ def _way_on(
     """The first way on that applies, after the one that was tried last."""
     is_unsure = isinstance(step, KeepLines) and step.why is KeepReason.UNSURE
     was_asked_twice = utterance.participant.question is not None and utterance.question.repeated
+    # They would say yes to a person as readily, and mean the line.
+    is_willing = was_asked_twice and utterance.act.kind in (ActKind.TAKE, ActKind.YES)
     applies = {
         WayOn.AGAIN: bool(lines) and not is_unsure and not was_asked_twice,
         WayOn.CHECK: is_unsure and checkable is not None,
         WayOn.AREAS: not lines,
-        WayOn.PERSON: handoff is not None,
+        WayOn.PERSON: handoff is not None and not is_willing,
     }
     ways = list(WayOn)
     last = utterance.run.shown.way_on

@@ -38,6 +38,8 @@ class Barred(Enum):
     NOT_PLAIN = auto()
     UNCONFIRMED = auto()
     ONLY_A_NOD = auto()
+    INTERRUPTED = auto()
+    ALREADY_RAN = auto()
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ def gate(utterance: Utterance, wish: Wish) -> SkillCall | Barred:
         return Barred.UNSEEN
     if wish.asked_at is not None and not utterance.saw(wish.asked_at):
         return Barred.UNSEEN
+    if acts and utterance.replaces_a_run_of(wish.skill):
+        return Barred.ALREADY_RAN
+    if wish.basis is Basis.CONTINUATION and acts and _is_an_interrupted_yes(utterance, wish):
+        return Barred.INTERRUPTED
     if rests_on_a_judge and is_declined(utterance, wish.skill):
         return Barred.DECLINED
     if wish.skill in rules.withdrawn:
@@ -104,13 +110,18 @@ def _is_plain(utterance: Utterance, wish: Wish) -> bool:
     if plain is None or wish.basis is Basis.MATCH:
         return False
     names_the_line = plain.kind in (Plain.TAPPED, Plain.LINE_WORDS)
-    if not names_the_line and wish.asked_at is not None and utterance.was_asked_something_since(wish.asked_at):
+    if not names_the_line and utterance.may_be_to_another_voice:
         return False
     if plain.agrees:
         return _is_what_was_asked(utterance, wish)
     if plain.kind is Plain.LINE_WORDS and utterance.act.kind is not ActKind.TAKE:
         return False
     return plain.line is not None and plain.line == wish.line
+
+
+def _is_an_interrupted_yes(utterance: Utterance, wish: Wish) -> bool:
+    is_a_yes = utterance.plain is not None and utterance.plain.agrees
+    return is_a_yes and wish.asked_at is not None and utterance.may_be_to_another_voice
 
 
 def _is_only_a_nod(utterance: Utterance) -> bool:
@@ -126,7 +137,8 @@ def _is_what_was_asked(utterance: Utterance, wish: Wish) -> bool:
         return False
     if question.asks is Asks.WHICH_LINE:
         return len(utterance.run.round.lines) == 1
-    return question.asks in (Asks.GO_ON, Asks.OFFER) and (question.skill, question.line) == (wish.skill, wish.line)
+    is_about_running_it = question.asks in (Asks.GO_ON, Asks.OFFER, Asks.WITHHELD)
+    return is_about_running_it and (question.skill, question.line) == (wish.skill, wish.line)
 
 
 def _is_confirmed(utterance: Utterance, wish: Wish) -> bool:

@@ -211,8 +211,8 @@ def _taking(utterance: Utterance, position: int, basis: Basis) -> Step:
         return closing.model_copy(update={"call": verdict, "put_off": still_theirs(utterance, line)})
     if verdict is Barred.DECLINED:
         return _closing(utterance, Answered.SHOWN, position, run=SkillRun.DECLINED)
-    if verdict is Barred.ONLY_A_NOD:
-        return outside.still_open(utterance)
+    if verdict in (Barred.ONLY_A_NOD, Barred.ALREADY_RAN):
+        return outside.held_back(verdict)
     if verdict is Barred.WITHDRAWN:
         withdrawn = DeskReply(says=Says.WITHDRAWN, offers=utterance.rules.handoff if utterance.rules.offers else None)
         return _closing(utterance, Answered.SHOWN, position).model_copy(update={"reply": withdrawn})

@@ -19,6 +19,13 @@ _COURTESIES = {
     ActKind.THANKS: Says.THANKS,
     ActKind.HELPED: Says.HELPED,
 }
+_WHY_NOT = {
+    Barred.UNSEEN: Says.CROSSED,
+    Barred.INTERRUPTED: Says.INTERRUPTED,
+    Barred.ALREADY_RAN: Says.ALREADY_RAN,
+    Barred.ONLY_A_NOD: Says.STILL_OPEN,
+    Barred.DECLINED: Says.DECLINED,
+}
 _CAUSES = {ActKind.UNEASE: Cause.UNEASE, ActKind.REQUEST: Cause.REQUEST, ActKind.STATUS: Cause.STATUS}
 
 
@@ -140,16 +147,17 @@ def stray_answer(utterance: Utterance) -> Step:
     return _desk_says(utterance, Says.ALL_RIGHT if utterance.served else Says.LISTENING)
 
 
-def stray_yes(utterance: Utterance) -> Step:
-    """Straight after a take that did not run, "run it" is as good as that skill's command."""
-    withheld = utterance.participant.withheld
-    if not (withheld and withheld.skill and utterance.plain and utterance.plain.asks_to_run):
-        return stray_answer(utterance)
-    return _run(utterance, Wish(withheld.skill, Basis.COMMAND, withheld.grounds, withheld.situation, withheld.turn))
+def run_after_all(utterance: Utterance) -> Step:
+    if utterance.act.asks_to_run:
+        return accept(utterance)
+    if utterance.rules.desk and not (utterance.plain and utterance.plain.is_a_nod):
+        return held_back(Barred.DECLINED)
+    return stray_answer(utterance)
 
 
-def still_open(utterance: Utterance) -> Step:
-    return Pass(holds=True, reply=DeskReply(says=Says.STILL_OPEN))
+def held_back(why: Barred) -> Step:
+    """They are told why nothing has run, and the question stands."""
+    return Pass(holds=True, reply=DeskReply(says=_WHY_NOT[why]))
 
 
 def courtesy_to_an_offer(utterance: Utterance) -> Step:
@@ -157,7 +165,7 @@ def courtesy_to_an_offer(utterance: Utterance) -> Step:
     skill = utterance.question.skill
     rules = utterance.rules
     if rules.desk and skill and skill not in rules.telling and not is_declined(utterance, skill):
-        return still_open(utterance)
+        return held_back(Barred.ONLY_A_NOD)
     return courtesy(utterance)
 
 
@@ -204,12 +212,8 @@ def _run(utterance: Utterance, wish: Wish) -> Step:
     if isinstance(verdict, SkillCall):
         put_off = tuple(line for line in utterance.participant.put_off if line.skill != wish.skill)
         return Pass(call=verdict, stops=utterance.act.changes_subject, put_off=put_off)
-    if verdict is Barred.UNSEEN:
-        return Pass(holds=True, reply=DeskReply(says=Says.CROSSED))
-    if verdict is Barred.ONLY_A_NOD:
-        return still_open(utterance)
-    if verdict is Barred.DECLINED:
-        return Pass(holds=True, reply=DeskReply(says=Says.DECLINED))
+    if verdict in _WHY_NOT:
+        return held_back(verdict)
     if verdict is Barred.WITHDRAWN:
         return Pass(stops=True, reply=DeskReply(says=Says.WITHDRAWN, offers=rules.handoff if rules.offers else None))
     grounds = wish.grounds or (utterance.own_ground,)

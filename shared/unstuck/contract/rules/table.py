@@ -38,7 +38,6 @@ NO_QUESTION: Row = {
     ActKind.STATUS: outside.request,
     ActKind.FOLLOW_UP: outside.follow_up,
     ActKind.NOT_HELPED: outside.not_helped,
-    ActKind.YES: outside.stray_yes,
     ActKind.NO: outside.refusal,
     ActKind.NONE: outside.refusal,
     ActKind.DENY: outside.refusal,
@@ -94,6 +93,7 @@ QUESTIONS: Mapping[Asks, Row] = {
         ActKind.NO: outside.refuse,
         ActKind.UNSURE: outside.leave_open,
     },
+    Asks.WITHHELD: {ActKind.YES: outside.run_after_all},
     Asks.SKILL: {kind: outside.answer_skill for kind in ActKind if kind not in _NOT_FOR_THE_SKILL},
 }
 

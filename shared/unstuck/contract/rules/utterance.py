@@ -65,6 +65,9 @@ class Utterance:
     def is_edit(self) -> bool:
         return any(self.state.received[turn].edit for turn in self.answers)
 
+    def replaces_a_run_of(self, skill: str) -> bool:
+        return any(self.state.received[turn].already_ran == skill for turn in self.answers)
+
     def says(self, quote: str | None) -> bool:
         return any(turn.says(quote or "") for turn in self.turns)
 
@@ -73,11 +76,17 @@ class Utterance:
         sent = (self.state.received[answer] for answer in self.answers)
         return all(message.turn > turn and (message.seen is None or message.seen >= turn) for message in sent)
 
-    def was_asked_something_since(self, asked_at: int) -> bool:
-        """The platform's assistant or an operator has put a question since ours, so a bare answer may be to that."""
-        ours = self.state.turns[asked_at].text
-        for turn in self.state.turns[asked_at + 1 : self.answers[0]]:
-            is_another_voice = turn.from_person or (turn.origin is Origin.ASSISTANT and turn.kind is Kind.MESSAGE)
-            if is_another_voice and "?" in turn.text and ours not in turn.text:
-                return True
-        return False
+    @property
+    def may_be_to_another_voice(self) -> bool:
+        """The platform's assistant or an operator has spoken since we did. A nod may be to that, and so may any bare
+        answer if they asked something.
+        """
+        theirs: list[str] = []
+        for turn in reversed(self.state.turns[: self.answers[0]]):
+            if turn.from_person or (turn.origin is Origin.ASSISTANT and turn.kind is Kind.MESSAGE):
+                theirs.append(turn.text)
+            elif turn.origin is Origin.ASSISTANT:
+                theirs = [text for text in theirs if turn.text not in text]
+                break
+        is_a_nod = self.plain is not None and self.plain.is_a_nod
+        return any(is_a_nod or "?" in text for text in theirs)

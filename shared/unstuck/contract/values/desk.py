@@ -29,6 +29,8 @@ class Says(StrEnum):
     OFFER_STANDS = auto()
     LEFT_OPEN = auto()
     CROSSED = auto()
+    INTERRUPTED = auto()
+    ALREADY_RAN = auto()
     EDITED = auto()
     NO_LONGER_OPEN = auto()
     DECLINED = auto()

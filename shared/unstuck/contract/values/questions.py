@@ -17,6 +17,8 @@ class Asks(StrEnum):
     """Whether more may be read."""
     OFFER = auto()
     """Whether they want a person, or a skill that they had put off."""
+    WITHHELD = auto()
+    """Whether, after all, to run the skill that they have just taken and declined. A yes is not enough."""
     SKILL = auto()
     """Whatever a skill or a tool has asked."""
 

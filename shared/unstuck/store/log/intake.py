@@ -103,6 +103,7 @@ def _received(number: int, arrival: Arrival, content: Content, *, notify: bool) 
         seen=turn.seen,
         takes=turn.takes,
         edit=arrival.edit or None,
+        already_ran=arrival.already_ran,
         masked=content.had_secret or None,
         attachments=(*names, *to_fetch),
         context=turn.context,
