@@ -168,7 +168,9 @@ class Matter:
     def _has_a_subject(self, kind: ActKind) -> bool:
         """The reader takes many a short question for a greeting, or for "what can you do?"."""
         if kind is ActKind.GREET:
-            is_about_something = bool(_QUESTION.search(self._text)) and len(english.content(self._text)) > 1
+            fewest_words = 1 if self.judge_input.help_given else 2
+            is_a_question = bool(_QUESTION.search(self._text))
+            is_about_something = is_a_question and len(english.content(self._text)) >= fewest_words
         else:
             is_about_something = self.judge_input.help_given is not None or bool(self._fitting)
         return is_about_something and not self._meanings.means(self._text, "abilities")

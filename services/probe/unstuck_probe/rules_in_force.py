@@ -85,8 +85,8 @@ def _skills_in_play(state: State, person: Author) -> list[str]:
     participant = state.participant(person)
     lines = (*(participant.run.round.lines if participant.run else ()), *participant.put_off)
     names = [line.skill for line in lines]
-    if participant.question:
-        names.append(participant.question.skill)
+    names += [question.skill for question in (participant.question, participant.passed_over) if question]
+    names += [skill for turn in participant.waiting for skill in state.received[turn].already_ran]
     if participant.served:
         names.append(state.deliveries[participant.served].dispatched.skill)
     return [name for name in names if name]

@@ -71,8 +71,8 @@ class TurnReceived(Event):
     """The position of the line that the person tapped, in the round that `seen` names."""
     edit: bool | None = None
     """It is a new wording of an earlier message. It answers no question and runs nothing."""
-    already_ran: str | None = None
-    """It starts a branch, in place of a message that ran this skill. If that acts, it does not do so again."""
+    already_ran: tuple[str, ...] = ()
+    """It starts a branch, and these skills ran in the part of the conversation that it leaves behind."""
     masked: bool | None = None
     """A secret in it was hidden before it was stored."""
     attachments: tuple[str, ...] = ()

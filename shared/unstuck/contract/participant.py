@@ -46,6 +46,8 @@ class ParticipantState(NamedTuple):
     """Lines that were theirs too, when they took another first."""
     declined_at: int | None = None
     """The turn in which they said that nothing is to be run, unless they have taken that back."""
+    passed_over: Question | None = None
+    """The last question that they had about a skill that acts, until that skill runs."""
     stopped_at: int = -1
     since: int = 0
     """The turn after their last recognition."""
@@ -115,7 +117,8 @@ def after(person: ParticipantState, event: e.Answering, turns: Sequence[Turn]) -
             return _after_desk(person, event)
         case e.SkillDispatched():
             served = None if event.handoff or event.fallback else event.id
-            return person._replace(served=served, put_off=())
+            has_run = person.passed_over is not None and person.passed_over.skill == event.skill
+            return person._replace(served=served, put_off=(), passed_over=None if has_run else person.passed_over)
         case e.LinesPutOff(offers=True):
             return person._replace(put_off=event.lines)
     return person
@@ -173,6 +176,8 @@ def _after_reading(person: ParticipantState, event: e.TurnRead, turns: Sequence[
         # They have passed over the offer for a new matter, and it is not made again.
         others = tuple(line for line in person.put_off if line.skill != person.question.skill)
         person = person._replace(put_off=others)
+    if person.question and event.rules.does_work(person.question.skill):
+        person = person._replace(passed_over=person.question)
     # Whatever a judge says, only what stands in the person's own turns has been pointed at.
     theirs = [name for name in event.act.points_at if any(turns[turn].says(name) for turn in event.answers)]
     pointed_at = tuple(dict.fromkeys((*person.pointed_at, *theirs)))
@@ -276,7 +281,7 @@ def _after_desk(person: ParticipantState, event: e.DeskAnswered) -> ParticipantS
         return after_reminder(person._replace(put_off=event.put_off), event.turn)
     if event.says == Says.OFFER_STANDS and person.question:
         return person._replace(question=replace(person.question, repeated=True))
-    if event.says in (Says.STILL_OPEN, Says.ALREADY_RAN) and person.question:
+    if event.says == Says.STILL_OPEN and person.question:
         return person._replace(question=replace(person.question, needs_a_word=True))
     return person
 

@@ -102,8 +102,16 @@ async def test_editing_a_message_that_made_a_skill_act_does_not_make_it_act_agai
     await chat.say("/probe disk-full")
     assert "Ran /disk-full." in await chat.say("yes")
     assert "haven't done it again" in await chat.say(edited, back=2)
+    await chat.say("ok")
     assert len(hook.requests) == 1
-    assert "Ran /disk-full." in await chat.say("yes")
+    assert "Ran /disk-full." in await chat.say("/disk-full")
+
+
+async def test_an_edit_further_back_says_what_has_been_done(system):
+    chat = Chat(system, headers={"X-OpenWebUI-Chat-Id": "c1"})
+    await chat.say("/probe disk-full")
+    await chat.say("yes")
+    assert "an edit does not undo that" in await chat.say("/probe disk-full again", back=4)
 
 
 async def test_the_same_take_sent_twice_at_once_runs_once(system, hook):

@@ -67,22 +67,32 @@ def test_a_bare_answer_after_someone_elses_question_is_asked_about(answer):
     assert story.say("yes").dispatch.skill == "disk"
 
 
-def test_a_platform_that_repeats_our_question_or_asks_none_is_no_obstacle():
+def test_a_platform_that_passes_our_question_on_is_no_obstacle():
     story = offered()
-    story.receive(story.offer.text, origin="assistant")
-    story.receive("One moment.", origin="assistant")
+    story.receive(f"The desk says: {story.offer.text.replace('*', '')}", origin="assistant")
     assert story.say("yes").dispatch.skill == "disk"
 
 
-def test_a_nod_may_be_to_anything_that_someone_else_has_said_since():
+def test_what_they_had_not_seen_is_no_obstacle_and_a_remark_is_none_to_a_position():
+    for answer, seen in (("yes", 1), ("1", None)):
+        story = offered()
+        story.receive("One moment.", origin="assistant")
+        assert story.say(answer, seen=seen).dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "answer"),
+    [("Your parcel has left.", "ok"), ("Just say yes for our offer.", "yes"), ("Reply 1 for our newsletter.", "1")],
+)
+def test_a_bare_answer_may_be_to_what_has_no_question_mark(theirs, answer):
     story = offered()
-    story.receive("Your parcel has left the depot.", origin="assistant")
-    assert story.say("ok").dispatch is None
+    story.receive(theirs, origin="assistant")
+    assert story.say(answer).dispatch is None
     assert story.say("yes").dispatch.skill == "disk"
 
 
-@pytest.mark.parametrize(("theirs", "answer"), [("Would you like a survey link?", "yes"), ("One moment.", "ok")])
-def test_a_skill_that_acts_is_not_sent_a_yes_that_may_be_someone_elses(theirs, answer):
+@pytest.mark.parametrize(("theirs", "answer"), [("A survey?", "yes"), ("One moment.", "ok"), ("How did we do?", "5")])
+def test_a_skill_that_acts_is_not_sent_an_answer_that_may_be_someone_elses(theirs, answer):
     story = offered()
     story.say("yes")
     story.reply("Delete the backups too?", more=True)
@@ -172,12 +182,67 @@ def test_a_command_that_comes_with_a_decline_does_not_act():
     assert story.say("run it").dispatch.skill == "disk"
 
 
-def test_an_edit_does_not_repeat_what_the_old_message_had_done():
+def test_an_edit_does_not_repeat_what_was_done_and_leaves_no_question_to_repeat_it_by():
     story = offered()
-    assert "haven't done it again" in story.say("yes please", already_ran="disk").text
-    assert story.say("ok").dispatch is None
-    assert offered().say("yes please", already_ran="vpn").dispatch.skill == "disk"
-    assert offered(telling=("disk",)).say("/disk", already_ran="disk").dispatch.skill == "disk"
+    assert "haven't done it again" in story.say("yes please", already_ran=("disk",)).text
+    assert [story.say(reply).dispatch for reply in ("ok", "yes")] == [None, None]
+    assert offered().say("yes please", already_ran=("vpn",)).dispatch.skill == "disk"
+    assert offered(telling=("disk",)).say("/disk", already_ran=("disk",)).dispatch.skill == "disk"
+
+
+@pytest.mark.parametrize(("edited", "kind"), [("no", "no"), ("no wait", "stop"), ("saves often fail", "request")])
+def test_an_edit_never_seems_to_undo_what_was_done(edited, kind):
+    assert "an edit does not undo that" in offered().say(edited, kind, already_ran=("disk",)).text
+
+
+@pytest.mark.parametrize("words", ["it's ok", "that's fine thanks", "it's fine 👍"])
+def test_a_polite_no_makes_nothing_act(words):
+    assert offered().take("disk", words).dispatch is None
+
+
+def asked_by_the_skill(**fields):
+    story = offered(telling=("vpn",))
+    story.say("yes")
+    story.reply("For how long?", more=True, **fields)
+    return story
+
+
+def test_a_decline_is_no_answer_for_a_skill_that_acts_unless_it_can_hear_one():
+    story = asked_by_the_skill()
+    assert story.say("no, don't free it", "no", declines=True).dispatch is None
+    assert story.say("two days").dispatch is None
+    assert asked_by_the_skill().say("no").dispatch.skill == "disk"
+    assert asked_by_the_skill(continuation="{}").say("do not", "no", declines=True).dispatch.skill == "disk"
+
+
+def aside_about_the_vpn(story, **fields):
+    asked = Drawing(lines=(draft("vpn", "the vpn", len(story.state.turns)),), clear=True)
+    answered = story.say("is the vpn up?", "request", draws=asked, **fields)
+    story.reply("It is up.")
+    return answered
+
+
+def test_someone_who_leaves_a_skills_question_is_told_that_it_is_unfinished():
+    assert "left **Disk** unfinished" in aside_about_the_vpn(asked_by_the_skill(), changes_subject=True).text
+
+
+def test_a_late_yes_is_asked_about_and_a_late_nod_is_not():
+    story = offered(telling=("vpn",))
+    aside_about_the_vpn(story)
+    assert story.say("ok").round is None
+    late = story.say("yes go ahead")
+    assert late.dispatch is None and [line.skill for line in late.round.lines] == ["disk"]
+    assert story.say("yes").dispatch.skill == "disk"
+    story.reply()
+    assert story.say("yes").round is None
+
+
+def test_a_yes_long_after_is_about_nothing():
+    story = offered(telling=("vpn",))
+    aside_about_the_vpn(story)
+    for words in ("nice day", "lovely", "warm too"):
+        story.say(words)
+    assert story.say("yes").round is None
 
 
 def test_a_tap_that_says_no_is_a_no():

@@ -62,7 +62,7 @@ async def _arrivals(store: Store, place: HistoryPosition, sender: Sender, new: S
             continue
         own_id = message_id(store, previous_id, said)
         turn = said.as_turn()
-        already_ran = place.already_ran if previous_id == place.id else None
+        already_ran = place.already_ran if previous_id == place.id else ()
         if said.origin is Origin.PERSON:
             turn = turn.model_copy(update={"author": sender.author, "seen": place.seen, "addressed": True})
             previous_id = own_id

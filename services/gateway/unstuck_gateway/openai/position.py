@@ -47,8 +47,8 @@ class HistoryPosition:
     """That turn's id."""
     seen: int = -1
     """The last turn that the front end has shown."""
-    already_ran: str | None = None
-    """Where the first new message is an edit, the skill that did its work for the old one."""
+    already_ran: tuple[str, ...] = ()
+    """Where the first new message is an edit, the skills that ran from the old one on."""
 
 
 def message_id(store: Store, previous_id: str, said: HistoryTurn) -> str:
@@ -88,7 +88,7 @@ async def locate(
         own_id = message_id(store, place.id, said)
         turn_in_its_place = next_of_theirs(place.log.state, place.turn)
         if own_id not in place.log.state.ids and turn_in_its_place is not None:
-            place.already_ran = _skill_run_by(place.log.state, turn_in_its_place)
+            place.already_ran = _skills_run_from(place.log.state, turn_in_its_place)
             place.log = await branch(store, place.log, turn_in_its_place, _branch_name(place.log, own_id))
         if own_id in place.log.state.ids:
             place.log = await _with_these_files(store, place.log, own_id, said, may_branch=index == len(rest) - 1)
@@ -96,19 +96,18 @@ async def locate(
             return place, _new_messages(rest, index, after_a_stored_turn=place.turn >= 0)
         place.turn = place.log.state.ids[own_id]
         place.id = own_id
-        place.already_ran = None
+        place.already_ran = ()
     return place, []
 
 
-def _skill_run_by(state: State, turn: int) -> str | None:
+def _skills_run_from(state: State, turn: int) -> tuple[str, ...]:
     """A tool that went on to ask for more has done nothing yet, and the fallback and the hand-off only answer."""
-    result = state.result(turn)
-    if result is None or result.dispatch is None:
-        return None
-    delivery = state.deliveries[result.dispatch.id]
-    if delivery.continuation or delivery.dispatched.fallback or delivery.dispatched.handoff:
-        return None
-    return delivery.dispatched.skill
+    ran = []
+    for delivery in state.deliveries.values():
+        dispatched = delivery.dispatched
+        if dispatched.answers[-1] >= turn and not (delivery.continuation or dispatched.fallback or dispatched.handoff):
+            ran.append(dispatched.skill)
+    return tuple(dict.fromkeys(ran))
 
 
 def _new_messages(history: Sequence[HistoryTurn], first_new: int, *, after_a_stored_turn: bool) -> list[HistoryTurn]:

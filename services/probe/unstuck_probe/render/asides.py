@@ -6,7 +6,9 @@ from unstuck.contract.events import RoundShown
 from unstuck.contract.rules.utterance import Utterance
 from unstuck.contract.values.acts import Objection
 from unstuck.contract.values.gathering import Offer
+from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.skills import Catalog, label_of
+from unstuck.text.markdown import inline
 from unstuck.text.wording import Wording
 
 
@@ -16,10 +18,24 @@ def title(name: str | None, catalog: Catalog) -> str:
     return skill.label if skill else label_of(name or "")
 
 
-def secret_note(utterance: Utterance, say: Wording) -> str:
-    """Said once, in answer to the message that held the secret."""
-    masked = any(utterance.state.received[turn].masked for turn in utterance.answers)
-    return say("notice.masked") if masked else ""
+def notes(utterance: Utterance, catalog: Catalog, say: Wording) -> str:
+    """What the message has set off by the way. Each is said once, in answer to that message."""
+    said = []
+    if any(utterance.state.received[turn].masked for turn in utterance.answers):
+        said.append(say("notice.masked"))
+    for skill in utterance.already_acted:
+        said.append(say("notice.not_undone", skill=inline(title(skill, catalog))))
+    if unfinished := _left_unfinished(utterance):
+        said.append(say("notice.unfinished", skill=inline(title(unfinished, catalog))))
+    return joined("\n\n", said)
+
+
+def _left_unfinished(utterance: Utterance) -> str | None:
+    """The skill that acts, and whose question they leave for another matter."""
+    question, rules = utterance.participant.question, utterance.rules
+    if not (rules.desk and question and question.asks is Asks.SKILL and utterance.act.changes_subject):
+        return None
+    return question.skill if rules.does_work(question.skill) else None
 
 
 def objection(raised: Objection, say: Wording) -> str:

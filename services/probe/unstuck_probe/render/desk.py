@@ -19,11 +19,11 @@ _OFFERING_A_PERSON = (Says.NOTHING_FITS, Says.NO_STATUS, Says.NOT_IN_TEXT, Says.
 def reply(utterance: Utterance, step: Pass | Recognize, catalog: Catalog, say: Wording, reminder: str) -> str:
     """All that the desk says to the turn, which may be nothing. Words of care always come first."""
     is_for_a_human = step.call is not None and step.call.handoff and step.reply is None
-    secret_note = "" if is_for_a_human or isinstance(step, Recognize) else asides.secret_note(utterance, say)
+    notes = "" if is_for_a_human or isinstance(step, Recognize) else asides.notes(utterance, catalog, say)
     if step.reply is None:
-        return secret_note
+        return notes
     said = asides.joined(" ", [_said(utterance, step.reply, catalog, say), _way_on(step, step.reply, say)])
-    paragraphs = [said, secret_note] if step.reply.says is Says.CARE else [secret_note, said]
+    paragraphs = [said, notes] if step.reply.says is Says.CARE else [notes, said]
     text = asides.joined("\n\n", [*paragraphs, reminder])
     return say.unrepeated(text, utterance.state.turns, last=step.reply.says is Says.CARE)
 

@@ -119,7 +119,7 @@ class RoundRenderer:
     def preface(self, answer: str | None) -> list[str]:
         """A word on a secret, on a stand-in and on what could not be read, and the answer to their question."""
         say, pending = self._say, self._pending
-        notes = [asides.secret_note(self._utterance, say) if pending.step is pending.read.step else ""]
+        notes = [asides.notes(self._utterance, self._catalog, say) if pending.step is pending.read.step else ""]
         if any(judgment and judgment.stands_in_for for judgment in (pending.read.judgment, self._shown.judgment)):
             notes.append(say("round.stand_in"))
         for unread in pending.gathered.unread if pending.gathered else ():

@@ -20,7 +20,7 @@ def trace(utterance: Utterance, step: Recognize, catalog: Catalog, say: Wording)
         is_tapped = utterance.plain is not None and utterance.plain.kind is Plain.TAPPED
         answer = _answer(step, catalog, say, is_tapped=is_tapped)
         sentences = [answer, *_dissent(step, say), _what_runs(utterance, step, catalog, say)]
-    text = asides.joined("\n\n", [asides.secret_note(utterance, say), asides.joined(" ", sentences)])
+    text = asides.joined("\n\n", [asides.notes(utterance, catalog, say), asides.joined(" ", sentences)])
     return say.unrepeated(text, utterance.state.turns)
 
 

@@ -65,9 +65,9 @@ def gate(utterance: Utterance, wish: Wish) -> SkillCall | Barred:
         return Barred.UNSEEN
     if wish.asked_at is not None and not utterance.saw(wish.asked_at):
         return Barred.UNSEEN
-    if acts and utterance.replaces_a_run_of(wish.skill):
+    if wish.skill in utterance.already_acted:
         return Barred.ALREADY_RAN
-    if wish.basis is Basis.CONTINUATION and acts and _is_an_interrupted_yes(utterance, wish):
+    if wish.basis is Basis.CONTINUATION and acts and wish.asked_at and utterance.may_be_to_another_voice:
         return Barred.INTERRUPTED
     if rests_on_a_judge and is_declined(utterance, wish.skill):
         return Barred.DECLINED
@@ -117,11 +117,6 @@ def _is_plain(utterance: Utterance, wish: Wish) -> bool:
     if plain.kind is Plain.LINE_WORDS and utterance.act.kind is not ActKind.TAKE:
         return False
     return plain.line is not None and plain.line == wish.line
-
-
-def _is_an_interrupted_yes(utterance: Utterance, wish: Wish) -> bool:
-    is_a_yes = utterance.plain is not None and utterance.plain.agrees
-    return is_a_yes and wish.asked_at is not None and utterance.may_be_to_another_voice
 
 
 def _is_only_a_nod(utterance: Utterance) -> bool:

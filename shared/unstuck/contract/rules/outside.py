@@ -13,6 +13,9 @@ from unstuck.contract.values.rounds import Ground
 from unstuck.contract.values.steps import Cause, Note, Pass, SkillCall, StartRun, Step
 from unstuck.contract.values.turns import Kind
 
+_LATE = 8
+"""For how many turns after a question a stray yes may still be about it."""
+
 _COURTESIES = {
     ActKind.GREET: Says.GREETING,
     ActKind.ABILITIES: Says.ABILITIES,
@@ -147,6 +150,15 @@ def stray_answer(utterance: Utterance) -> Step:
     return _desk_says(utterance, Says.ALL_RIGHT if utterance.served else Says.LISTENING)
 
 
+def stray_yes(utterance: Utterance) -> Step:
+    """It may be a late yes to work that they had passed over, so they are asked about that again."""
+    late = utterance.participant.passed_over
+    is_a_nod = utterance.plain is not None and utterance.plain.is_a_nod
+    if not (utterance.rules.desk and late and late.skill) or is_a_nod or utterance.answers[0] - late.turn > _LATE:
+        return stray_answer(utterance)
+    return _run(utterance, Wish(late.skill, Basis.MATCH, late.grounds, late.situation))
+
+
 def run_after_all(utterance: Utterance) -> Step:
     if utterance.act.asks_to_run:
         return accept(utterance)
@@ -156,8 +168,9 @@ def run_after_all(utterance: Utterance) -> Step:
 
 
 def held_back(why: Barred) -> Step:
-    """They are told why nothing has run, and the question stands."""
-    return Pass(holds=True, reply=DeskReply(says=_WHY_NOT[why]))
+    """They are told why nothing has run. The question stands, unless it was answered before an edit."""
+    reply = DeskReply(says=_WHY_NOT[why])
+    return Pass(stops=True, reply=reply) if why is Barred.ALREADY_RAN else Pass(holds=True, reply=reply)
 
 
 def courtesy_to_an_offer(utterance: Utterance) -> Step:
@@ -199,6 +212,8 @@ def answer_skill(utterance: Utterance) -> Step:
     assert question.skill
     if utterance.plain and utterance.plain.kind is Plain.TAPPED:
         return stray_answer(utterance)
+    if utterance.act.declines and _would_take_it_for_an_answer(utterance):
+        return stop(utterance)
     wish = Wish(question.skill, Basis.CONTINUATION, question.grounds, question.situation, asked_at=question.turn)
     return _run(utterance, wish)
 
@@ -233,6 +248,13 @@ def _desk_says(utterance: Utterance, says: Says, *, offers_a_person: bool = Fals
     if offers_a_person and utterance.rules.handoff:
         return Pass(reply=DeskReply(says=says, offers=utterance.rules.handoff))
     return Pass(reply=DeskReply(says=says), put_off=utterance.participant.put_off)
+
+
+def _would_take_it_for_an_answer(utterance: Utterance) -> bool:
+    """The skill that asked acts. Only a tool or an agent, which asks with a continuation, is known to hear a no."""
+    question = utterance.question
+    asking = utterance.state.deliveries[utterance.state.turns[question.turn].dispatch_id or ""]
+    return utterance.rules.does_work(question.skill) and asking.continuation is None
 
 
 def _has_just_acted(utterance: Utterance) -> bool:

@@ -38,6 +38,7 @@ NO_QUESTION: Row = {
     ActKind.STATUS: outside.request,
     ActKind.FOLLOW_UP: outside.follow_up,
     ActKind.NOT_HELPED: outside.not_helped,
+    ActKind.YES: outside.stray_yes,
     ActKind.NO: outside.refusal,
     ActKind.NONE: outside.refusal,
     ActKind.DENY: outside.refusal,

@@ -1,14 +1,16 @@
 """A person's waiting turns, read as one, with all that a decision about them may know."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
 from unstuck.contract.events import TurnRead
 from unstuck.contract.participant import ParticipantState
+from unstuck.contract.rules.quoting import plain_words
 from unstuck.contract.run import Run
 from unstuck.contract.state import Delivery, State
 from unstuck.contract.values.acts import Act
-from unstuck.contract.values.plain import PlainAnswer
+from unstuck.contract.values.plain import Plain, PlainAnswer
 from unstuck.contract.values.questions import Question
 from unstuck.contract.values.rounds import Ground, Line
 from unstuck.contract.values.steps import Rules
@@ -65,8 +67,11 @@ class Utterance:
     def is_edit(self) -> bool:
         return any(self.state.received[turn].edit for turn in self.answers)
 
-    def replaces_a_run_of(self, skill: str) -> bool:
-        return any(self.state.received[turn].already_ran == skill for turn in self.answers)
+    @property
+    def already_acted(self) -> list[str]:
+        """The skills that acted in the history that this edit leaves behind."""
+        ran = (skill for turn in self.answers for skill in self.state.received[turn].already_ran)
+        return [skill for skill in ran if skill not in self.rules.telling]
 
     def says(self, quote: str | None) -> bool:
         return any(turn.says(quote or "") for turn in self.turns)
@@ -78,15 +83,21 @@ class Utterance:
 
     @property
     def may_be_to_another_voice(self) -> bool:
-        """The platform's assistant or an operator has spoken since we did. A nod may be to that, and so may any bare
-        answer if they asked something.
+        """The platform's assistant or an operator has spoken since we did. A yes may be to anything that they said,
+        and any other answer to what asks a question or gives numbers to choose from.
         """
-        theirs: list[str] = []
+        theirs = [text for turn, text in self._said_by_others() if self.saw(turn)]
+        if self.plain and self.plain.agrees:
+            return bool(theirs)
+        is_a_position = self.plain is not None and self.plain.kind is Plain.POSITION
+        return any("?" in text or (is_a_position and re.search(r"\d", text)) for text in theirs)
+
+    def _said_by_others(self) -> list[tuple[int, str]]:
+        """Since our last word, and apart from passing that on."""
+        theirs: list[tuple[int, str]] = []
         for turn in reversed(self.state.turns[: self.answers[0]]):
             if turn.from_person or (turn.origin is Origin.ASSISTANT and turn.kind is Kind.MESSAGE):
-                theirs.append(turn.text)
+                theirs.append((turn.turn, turn.text))
             elif turn.origin is Origin.ASSISTANT:
-                theirs = [text for text in theirs if turn.text not in text]
-                break
-        is_a_nod = self.plain is not None and self.plain.is_a_nod
-        return any(is_a_nod or "?" in text for text in theirs)
+                return [(number, text) for number, text in theirs if plain_words(turn.text) not in plain_words(text)]
+        return theirs

@@ -30,6 +30,10 @@ class Rules(Value):
     withdrawn: tuple[str, ...] = ()
     """Skills that were shown or offered, or have asked for more, and may no longer run."""
 
+    def does_work(self, skill: str | None) -> bool:
+        """It acts, and is neither the way to a person nor the skill for whatever is left over."""
+        return skill not in (None, *self.telling, self.handoff, self.fallback)
+
 
 class SkillCall(Value):
     """Leave to dispatch a skill. Only `rules.gate` makes one."""

@@ -32,7 +32,7 @@ class Arrival:
     files_digest: str | None = None
     edit: bool = False
     """It is a new wording of an earlier message."""
-    already_ran: str | None = None
+    already_ran: tuple[str, ...] = ()
     content: Content | None = None
     """Set by `mask_ahead`."""
 

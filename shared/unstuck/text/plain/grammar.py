@@ -154,11 +154,13 @@ def _of_listed_phrases(phrases: Sequence[Phrase], count: int) -> PlainAnswer | N
     if not meanings:
         return None
     asks_to_run = "run" in meanings
-    if meanings == {"okay"}:
-        return PlainAnswer(kind=Plain.OKAY, is_a_nod=True)
     if meanings <= _AGREEING:
         in_words = [phrase for phrase in phrases if phrase.words[0][0].isalpha()]
-        return PlainAnswer(kind=Plain.YES, asks_to_run=asks_to_run, is_a_nod=_meanings(in_words) <= {"okay"})
+        is_a_nod = _meanings(in_words) <= {"okay"}
+        if is_a_nod and any(phrase.lists & _EMPTY for phrase in phrases):
+            return None  # "It's fine" is as often a polite no.
+        kind = Plain.OKAY if meanings == {"okay"} else Plain.YES
+        return PlainAnswer(kind=kind, asks_to_run=asks_to_run, is_a_nod=is_a_nod)
     positions = meanings - _AGREEING
     if len(positions) == 1 and positions <= set(_POSITIONS):
         return PlainAnswer(kind=Plain.POSITION, line=_position(positions.pop(), count), asks_to_run=asks_to_run)
