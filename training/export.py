@@ -6,8 +6,8 @@ from pathlib import Path
 
 import onnx
 import torch
-from onnx import TensorProto, helper
-from safetensors.torch import save_file
+from onnx import TensorProto, helper, numpy_helper
+from safetensors.torch import load_file, save_file
 
 from training.adapted import Adapted
 from unstuck_probe.onnx_models import is_attached
@@ -40,6 +40,15 @@ def save_graph(model: torch.nn.Module, inputs: Mapping[str, int], output: str, p
     )
     graph = _without_base(onnx.load_from_string(written.getvalue()))
     onnx.save(_with_constants_foldable(graph), path)
+
+
+def saved_weights(adapter: Path, graph: Path) -> dict[str, torch.Tensor]:
+    """All that was learnt, by name. What is no part of the adapter is in the graph."""
+    weights = load_file(adapter)
+    for tensor in onnx.load(graph, load_external_data=False).graph.initializer:
+        if not is_attached(tensor.name):
+            weights[tensor.name] = torch.tensor(numpy_helper.to_array(tensor))
+    return weights
 
 
 def _without_base(model: onnx.ModelProto) -> onnx.ModelProto:

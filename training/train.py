@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from training.adapted import Adapted
 from training.corpus import REPLIES, labelled_replies
 from training.deberta import WIDTH, Deberta
-from training.export import save_adapter, save_graph
+from training.export import save_adapter, save_graph, saved_weights
 from training.variants import Example, Variants
 from unstuck_probe.encoder import Vectors
 from unstuck_probe.reader.hints import HINTS, encode, hints
@@ -26,6 +26,7 @@ from unstuck_probe.reader.network import BASE, WEIGHTS
 from unstuck_probe.reader.tokens import Tokens, tokenize
 
 SEED, EPOCHS, BATCH, LEARNING_RATE, WARM_UP = 0, 3, 20, 1.4e-3, 0.06
+RESUMED_LEARNING_RATE = 6e-4
 
 _encode_once = cache(encode)
 
@@ -41,12 +42,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument(
+        "--resume",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="NEW",
+        help="go on from the shipped weights, at a lower rate and with these files of replies counted twice",
+    )
+    parser.add_argument("--float32", action="store_true", help="for a processor that has no bfloat16")
     options = parser.parse_args()
     torch.manual_seed(SEED)
-    variants = Variants(list(labelled_replies(REPLIES.glob("*.txt"))), SEED)
+    variants = Variants(list(labelled_replies([*REPLIES.glob("*.txt"), *options.resume])), SEED)
     tokenizer, order = Tokenizer.from_file(str(BASE.file("tokenizer.json"))), random.Random(SEED)
     batches = [batch for _ in range(options.epochs) for batch in _batches(variants.epoch(), tokenizer, order)]
-    _export(_fitted(batches), options.out)
+    model = Deberta()
+    if options.resume:
+        model.load_state_dict(saved_weights(WEIGHTS / "adapter.safetensors", WEIGHTS / "graph.onnx"), strict=False)
+    _fit(model, batches, RESUMED_LEARNING_RATE if options.resume else LEARNING_RATE, in_bfloat16=not options.float32)
+    _export(model, options.out)
 
 
 def _export(trained: Deberta, folder: Path) -> None:
@@ -70,13 +84,12 @@ def _batches(examples: Sequence[Example], tokenizer: Tokenizer, order: random.Ra
     return (tokenized[start : start + BATCH] for start in starts)
 
 
-def _fitted(batches: Sequence[list[Tokenized]]) -> Deberta:
-    model = Deberta()
+def _fit(model: Deberta, batches: Sequence[list[Tokenized]], learning_rate: float, *, in_bfloat16: bool) -> None:
     for layer in model.modules():
-        if isinstance(layer, Adapted):
+        if in_bfloat16 and isinstance(layer, Adapted):
             layer.weight.data, layer.bias.data = layer.weight.bfloat16(), layer.bias.bfloat16()
     learnt = [each for each in model.parameters() if each.requires_grad]
-    optimizer = torch.optim.AdamW(learnt, LEARNING_RATE, weight_decay=0.01, fused=True)
+    optimizer = torch.optim.AdamW(learnt, learning_rate, weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / len(batches) / WARM_UP, (1 - step / len(batches)) / (1 - WARM_UP))
     )
@@ -84,7 +97,7 @@ def _fitted(batches: Sequence[list[Tokenized]]) -> Deberta:
     for step, batch in enumerate(batches, 1):
         ids = pad_sequence([torch.tensor(it.tokens.ids) for it in batch], batch_first=True)
         hinted = [torch.from_numpy(it.tokens.spread(it.hints)) for it in batch]
-        with torch.autocast("cpu"):
+        with torch.autocast("cpu", enabled=in_bfloat16):
             scores = model(model.embeddings[ids], pad_sequence(hinted, batch_first=True), (ids == 0)[:, None, None])
         loss = torch.stack([_loss(it, row) for it, row in zip(batch, scores.float(), strict=True)]).mean()
         loss.backward()
@@ -96,7 +109,6 @@ def _fitted(batches: Sequence[list[Tokenized]]) -> Deberta:
         if step % 50 == 0:
             minutes = (time.monotonic() - began) / 60
             print(f"step {step} of {len(batches)}, {minutes:.1f} min, loss {sum(losses[-50:]) / 50:.3f}", flush=True)
-    return model
 
 
 def _loss(tokenized: Tokenized, scores: Tensor) -> Tensor:
