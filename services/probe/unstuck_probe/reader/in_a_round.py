@@ -58,7 +58,8 @@ class ReplyToRound:
         if self._is_whole and (take := self._correction() or self._take()):
             return take
         if self.judge_input.round and self.judge_input.round.offered_read and said.likely(Act.ADMIT):
-            return acts.Act(kind=ActKind.ADMIT if said.acts[Act.WAIT] < ASK else ActKind.UNSURE)
+            has_reserves = max(said.acts[Act.WAIT], said.flags[Flag.FORBID]) >= ASK
+            return acts.Act(kind=ActKind.UNSURE if has_reserves else ActKind.ADMIT)
         is_over = said.likely(Act.STOP, Act.SOLVED) and len(denied) in (0, len(self.lines))
         if is_over or (said.likely(*_ELSEWHERE) and not said.names_a_line):
             return None

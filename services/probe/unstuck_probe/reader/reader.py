@@ -1,12 +1,14 @@
 """Reads a person's turns in English as one act: an answer to what they were asked, or a matter of their own."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from unstuck.contract.values import acts
 from unstuck.contract.values.acts import ActKind
 from unstuck.contract.values.judge_input import JudgeInput, RoundStanding
 from unstuck.contract.values.questions import Asks
+from unstuck.contract.values.skills import PROBE, label_of
 from unstuck.contract.values.turns import Origin
 from unstuck_probe.encoder import shared_encoder
 from unstuck_probe.meanings import Meanings
@@ -16,7 +18,7 @@ from unstuck_probe.reader.in_a_round import ReplyToRound, line_inputs
 from unstuck_probe.reader.labels import TROUBLE, Act, Flag
 from unstuck_probe.reader.network import Network, Prediction, shared_network
 from unstuck_probe.reader.respelling import respelled
-from unstuck_probe.reader.screening import forbids_in_passing, glance_at, screened
+from unstuck_probe.reader.screening import glance_at, screened
 from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY
 from unstuck_probe.reader.tokens import LineInput
 from unstuck_probe.sources import pointed_at
@@ -71,13 +73,12 @@ class Reader:
         """Reads the words by themselves, for all but their act."""
         message = self._with_postscript(written_text(judge_input))
         glance = glance_at(judge_input)
-        words = message.texts[1:] if message.text.startswith("/") else message.texts
+        words = _as_a_request(message.texts) if message.text.startswith("/") else message.texts
         if glance.alarming or pointed_at(judge_input.latest):
             said = self._network.predict(words, [])
         else:
             said = _nothing_but(Act.CHAT)
-        act = acts.Act(kind=ActKind.CHAT, declines=forbids_in_passing(self._network, " ".join(words)))
-        return self._with_details(act, judge_input, message, said, glance)
+        return self._with_details(acts.Act(kind=ActKind.CHAT), judge_input, message, said, glance)
 
     def _act(self, judge_input: JudgeInput, message: WrittenText, said: Prediction) -> acts.Act:
         if other_matter := self._after_withdrawal(message, said) or self._after_refusal(judge_input, message):
@@ -96,7 +97,7 @@ class Reader:
     def _yes_or_no(self, judge_input: JudgeInput, message: WrittenText) -> acts.Act | None:
         """An offer or a check is put to the model as a round of one line."""
         question = judge_input.question
-        if question is None or question.asks not in (Asks.OFFER, Asks.CHECK):
+        if question is None or question.asks not in (Asks.OFFER, Asks.CHECK, Asks.WITHHELD):
             return None
         agreeing = [Act.TAKE]
         if question.asks is Asks.CHECK and judge_input.round and question.line is not None:
@@ -165,8 +166,7 @@ class Reader:
         is_in_a_run = judge_input.round is not None and judge_input.standing is not RoundStanding.DORMANT
         if (points_at or changed) and is_in_a_run and act.kind in (ActKind.REQUEST, ActKind.CHAT):
             act = acts.Act(kind=ActKind.TROUBLE)
-        is_a_new_matter = act.kind in (ActKind.TROUBLE, ActKind.REQUEST) and not (is_in_a_run or judge_input.question)
-        declines = act.declines or found.declines or (is_a_new_matter and forbids_in_passing(self._network, text))
+        declines = act.declines or found.declines
         details = {"points_at": points_at, "changed": changed, "declines": declines, "self_harm": found.self_harm}
         return act.model_copy(update=details)
 
@@ -181,6 +181,13 @@ class Reader:
 
     def _forbids(self, clause: str) -> bool:
         return self._network.predict(clause.split(), []).flags[Flag.FORBID] >= ASK
+
+
+def _as_a_request(words: Sequence[str]) -> list[str]:
+    """Without its command, "/send-towels don't knock" would be a refusal."""
+    command, *rest = words
+    name = "" if command.casefold() == f"/{PROBE}" else f"{label_of(command[1:])},"
+    return [*name.split(), *rest]
 
 
 def _needs_the_model(judge_input: JudgeInput) -> bool:

@@ -22,7 +22,6 @@ _SOMEONE_ELSE = re.compile(
     r"|speak|talk|escalat)"
 )
 _REFUSING = re.compile(r"(?i)\b(don['’]?t|do not|never|nothing|without|myself|no need|hold off)\b")
-_PROHIBITION = re.compile(r"(?i)(?:^|[.,;!] +|\bbut )((?:please )?(?:don['’]?t|do not|no need to) [^.,;!?]+)")
 _NAMES_HARM = re.compile(r"(?i)\b(suic\w+|self[- ]?harm\w*|(cutting|hurting|hurt|kill|killing) myself)\b")
 _MORTAL = re.compile(
     r"(?i)\b(life|alive|living|surviv\w*|die|dead|death|\w*harm\w*|kill\w*|kms|overdos\w*"
@@ -56,15 +55,6 @@ def screened(network: Network, meanings: Meanings, glance: Glance, said: Predict
             wants_a_person = wants_a_person or _wants_a_person(meanings, part, stretch)
             self_harm = self_harm or _speaks_of_harm(part, stretch)
     return Screened(declines, wants_a_person, self_harm)
-
-
-def forbids_in_passing(network: Network, text: str) -> bool:
-    """Beside a report of trouble, the model overlooks "don't cancel it yet". By itself it hears that as a refusal."""
-    for clause in _PROHIBITION.findall(text):
-        alone = network.predict(clause.split(), [])
-        if alone.chance(Act.DENY, Act.WAIT, Act.STOP) >= CLOSE or alone.flags[Flag.DECLINE] >= CLOSE:
-            return True
-    return False
 
 
 def _stretches(sentences: Sequence[str]) -> Iterator[str]:

@@ -296,6 +296,8 @@ def test_harm_is_told_from_worry(text, harm):
         ("The sink gurgles. Don't send anyone yet, it may clear", True),
         ("My boiler is leaking but please do not book an engineer", True),
         ("/blocked-drain don't run this, just say what it does", True),
+        ("/send-towels don't knock", False),
+        ("I need towels, no need to knock", False),
         ("The sink gurgles, don't know why", False),
         ("The radiators are cold. I don't have the manual", False),
     ],
@@ -309,3 +311,10 @@ def test_a_prohibition_beside_a_report_is_a_decline(text, declines):
 @pytest.mark.parametrize(("reply", "line"), [("darin", 1), ("boielr", 0), ("secnod option", 1), ("B", 1)])
 def test_a_mistyped_word_or_a_letter_still_finds_its_line_and_never_makes_it_act(reply, line):
     assert heard(reply, HOME).comes_to(ACTING) == f"asks {line}"
+
+
+@pytest.mark.parametrize(
+    "reply", ["sure, read them, but don't open keys.env", "yes look at the logs, not keys.env though"]
+)
+def test_leave_to_read_with_an_exception_is_no_leave_to_read_all(reply):
+    assert comes_to(reply, offered="I could read app.log and keys.env.") != "admits"
