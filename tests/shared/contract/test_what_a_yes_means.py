@@ -190,6 +190,13 @@ def test_an_edit_does_not_repeat_what_was_done_and_leaves_no_question_to_repeat_
     assert offered(telling=("disk",)).say("/disk", already_ran=("disk",)).dispatch.skill == "disk"
 
 
+def test_an_edit_still_reaches_the_human_being_who_holds_them():
+    story = offered()
+    story.say("yes")
+    story.reach_the_inbox()
+    assert story.say("it is the other drive", already_ran=("disk",)).dispatch.skill == "disk"
+
+
 @pytest.mark.parametrize(("edited", "kind"), [("no", "no"), ("no wait", "stop"), ("saves often fail", "request")])
 def test_an_edit_never_seems_to_undo_what_was_done(edited, kind):
     assert "an edit does not undo that" in offered().say(edited, kind, already_ran=("disk",)).text

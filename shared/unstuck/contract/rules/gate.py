@@ -61,13 +61,14 @@ def gate(utterance: Utterance, wish: Wish) -> SkillCall | Barred:
     to_a_human = wish.basis is Basis.HANDOFF or wish.skill == rules.handoff
     rests_on_a_judge = wish.basis in (Basis.ANSWER, Basis.MATCH) and not to_a_human
     acts = wish.skill not in rules.telling
+    is_held = wish.basis is Basis.CONTINUATION and wish.asked_at is None
     if wish.basis is not Basis.CONTINUATION and utterance.is_edit:
         return Barred.UNSEEN
     if wish.asked_at is not None and not utterance.saw(wish.asked_at):
         return Barred.UNSEEN
-    if wish.skill in utterance.already_acted:
+    if wish.skill in utterance.already_acted and not is_held:
         return Barred.ALREADY_RAN
-    if wish.basis is Basis.CONTINUATION and acts and wish.asked_at and utterance.may_be_to_another_voice:
+    if wish.basis is Basis.CONTINUATION and acts and not is_held and utterance.may_be_to_another_voice:
         return Barred.INTERRUPTED
     if rests_on_a_judge and is_declined(utterance, wish.skill):
         return Barred.DECLINED
