@@ -60,10 +60,10 @@ def main() -> None:
     if options.resume:
         model.load_state_dict(saved_weights(WEIGHTS / "adapter.safetensors", WEIGHTS / "graph.onnx"), strict=False)
     _fit(model, batches, RESUMED_LEARNING_RATE if options.resume else LEARNING_RATE, in_bfloat16=not options.float32)
-    _export(model, options.out)
+    export(model, options.out)
 
 
-def _export(trained: Deberta, folder: Path) -> None:
+def export(trained: Deberta, folder: Path) -> None:
     save_adapter(trained, folder / "adapter.safetensors")
     learnt = {name: weight.detach() for name, weight in trained.named_parameters() if weight.requires_grad}
     model = Deberta()

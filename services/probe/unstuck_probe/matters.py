@@ -8,7 +8,6 @@ from unstuck.contract.values.acts import Act, ActKind
 from unstuck.contract.values.judge_input import HelpGiven, JudgeInput, RoundStanding
 from unstuck.contract.values.questions import Asks
 from unstuck.contract.values.readings import Drawing
-from unstuck.contract.values.turns import Origin
 from unstuck.text.plain import is_plain_yes, names
 from unstuck_probe.drawer import english
 from unstuck_probe.drawer.drawer import Drawer
@@ -153,8 +152,7 @@ class Matter:
     def _kind(self, kind: ActKind) -> ActKind:
         """What sounds like small talk is a complaint if a skill plainly fits it, however it is put."""
         is_worth_a_look = kind is ActKind.CHAT or len(self._text.split()) >= _FEWEST_WORDS_OF_A_COMPLAINT
-        is_idle = kind in _IDLE or (kind is ActKind.HELPED and not self._has_had_an_answer())
-        if is_idle and is_worth_a_look and self._fitting and not self._is_about_the_help_given():
+        if kind in _IDLE and is_worth_a_look and self._fitting and not self._is_about_the_help_given():
             kind = ActKind.TROUBLE
         if kind in (ActKind.GREET, ActKind.CHAT) and self._meanings.means(self._text, "thanks"):
             return ActKind.THANKS
@@ -162,9 +160,6 @@ class Matter:
             is_an_answer = kind is ActKind.UNSURE and self.judge_input.question is not None
             return kind if is_an_answer else ActKind.UNEASE
         return kind
-
-    def _has_had_an_answer(self) -> bool:
-        return any(turn.origin is Origin.ASSISTANT for turn in self.judge_input.turns)
 
     def _is_about_the_help_given(self) -> bool:
         given = self.judge_input.help_given

@@ -215,7 +215,8 @@ class ReplyToRound:
             return self._whole_quote()
         found = max(stretches, key=len)
         for word in words[words.index(found[-1]) + 1 :]:
-            if word.turn != found[-1].turn or found[-1].text[-1] in ".,;!?":
+            endings = ".;!?" if word.text == "and" else ".,;!?"
+            if word.turn != found[-1].turn or found[-1].text[-1] in endings:
                 break
             found.append(word)
         if found[-1].text.endswith("?"):
