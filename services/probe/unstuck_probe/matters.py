@@ -31,7 +31,7 @@ _OPEN_QUESTION = re.compile(
 )
 _QUESTION = re.compile(r"(?i)\?|^\W*(is|are|do|does|can|could|will|would|should|what|when|where|who|why|how)\b")
 _POINTS_BACK = re.compile(r"(?i)\b(it|that|this|they|them|those|one|yours)\b|\bthere\W*$")
-_ASKS_FOR_FACTS = re.compile(r"(?i)^\W*(and |so )?(is|are|do|does|will|what|when|where|who|why|how)\b")
+_ASKS_FOR_FACTS = re.compile(r"(?i)^\W*(and |so )?(is|are|was|do|does|did|has|have|will|wh\w+|how)\b")
 _OF_THEMSELVES = re.compile(r"(?i)\b(i|me|my|we|our)\b")
 _CLAUSE_END = re.compile(r"(?i)[.,;!]| and | also ")
 _ADDS = re.compile(r"(?i)\b(also|too|as well)\b")

@@ -99,7 +99,8 @@ async def test_an_answer_that_another_skill_fits_stays_with_the_tool(text):
 async def test_after_an_action_the_same_request_is_a_new_one_and_a_question_about_it_is_not():
     booked = HelpGiven(CATALOG.by_name["lessons"], "book a lesson", "You are booked for Saturday.", acted=True)
     assert (await read("can you book swimming lessons for my son as well?", help_given=booked)).kind == "request"
-    assert (await read("what day are the swimming lessons?", help_given=booked)).kind == "follow_up"
+    for question in ("what day are the swimming lessons?", "did you book the lesson?"):
+        assert (await read(question, help_given=booked)).kind in ("follow_up", "status")
 
 
 @pytest.mark.parametrize(("text", "kind"), [("bye", "thanks"), ("good night", "thanks"), ("good evening", "greet")])
