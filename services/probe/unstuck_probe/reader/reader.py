@@ -13,13 +13,14 @@ from unstuck.contract.values.turns import Origin
 from unstuck_probe.encoder import shared_encoder
 from unstuck_probe.meanings import Meanings
 from unstuck_probe.message import WrittenText, written_text
+from unstuck_probe.message_encoding import sentences_of
 from unstuck_probe.reader.glance import Glance
 from unstuck_probe.reader.in_a_round import ReplyToRound, line_inputs
 from unstuck_probe.reader.labels import TROUBLE, Act, Flag
 from unstuck_probe.reader.network import Network, Prediction, shared_network
 from unstuck_probe.reader.respelling import respelled
 from unstuck_probe.reader.screening import glance_at, screened
-from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY
+from unstuck_probe.reader.thresholds import ASK, CLOSE, LIKELY, SURE
 from unstuck_probe.reader.tokens import LineInput
 from unstuck_probe.sources import pointed_at
 
@@ -83,7 +84,7 @@ class Reader:
     def _act(self, judge_input: JudgeInput, message: WrittenText, said: Prediction) -> acts.Act:
         if other_matter := self._after_withdrawal(message, said) or self._after_refusal(judge_input, message):
             return other_matter
-        if said.likely(Act.PROBE) and "probe" in message.text.casefold():
+        if self._asks_for_a_probe(message, said):
             return acts.Act(kind=ActKind.PROBE)
         if not said.names_a_line and (answer := self._yes_or_no(judge_input, message)):
             return answer
@@ -93,6 +94,13 @@ class Reader:
             if act := reply.act():
                 return act.model_copy(update={"reopens": reopens})
         return self._own_matter(judge_input, message.text, said)
+
+    def _asks_for_a_probe(self, message: WrittenText, said: Prediction) -> bool:
+        """A report of trouble can drown out the request, so the last sentence with the word is read alone too."""
+        naming_it = [sentence for sentence in sentences_of(message.text) if "probe" in sentence.casefold()]
+        if not naming_it:
+            return False
+        return said.likely(Act.PROBE) or self._network.predict(naming_it[-1].split(), []).acts[Act.PROBE] >= SURE
 
     def _yes_or_no(self, judge_input: JudgeInput, message: WrittenText) -> acts.Act | None:
         """An offer or a check is put to the model as a round of one line."""
