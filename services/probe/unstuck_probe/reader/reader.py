@@ -174,8 +174,7 @@ class Reader:
         is_in_a_run = judge_input.round is not None and judge_input.standing is not RoundStanding.DORMANT
         if (points_at or changed) and is_in_a_run and act.kind in (ActKind.REQUEST, ActKind.CHAT):
             act = acts.Act(kind=ActKind.TROUBLE)
-        declines = act.declines or found.declines
-        details = {"points_at": points_at, "changed": changed, "declines": declines, "self_harm": found.self_harm}
+        details = {"points_at": points_at, "changed": changed, "declines": found.declines, "self_harm": found.self_harm}
         return act.model_copy(update=details)
 
     def _with_postscript(self, message: WrittenText) -> WrittenText:

@@ -122,8 +122,7 @@ def _is_plain(utterance: Utterance, wish: Wish) -> bool:
 
 def _is_only_a_nod(utterance: Utterance) -> bool:
     question = utterance.participant.question
-    plain = utterance.plain
-    return question is not None and question.needs_a_word and plain is not None and plain.is_a_nod
+    return question is not None and question.needs_a_word and utterance.is_a_nod
 
 
 def _is_what_was_asked(utterance: Utterance, wish: Wish) -> bool:

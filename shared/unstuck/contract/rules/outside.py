@@ -153,8 +153,9 @@ def stray_answer(utterance: Utterance) -> Step:
 def stray_yes(utterance: Utterance) -> Step:
     """It may be a late yes to work that they had passed over, so they are asked about that again."""
     late = utterance.participant.passed_over
-    is_a_nod = utterance.plain is not None and utterance.plain.is_a_nod
-    if not (utterance.rules.desk and late and late.skill) or is_a_nod or utterance.answers[0] - late.turn > _LATE:
+    if not (utterance.rules.desk and late and late.skill):
+        return stray_answer(utterance)
+    if utterance.is_a_nod or utterance.answers[0] - late.turn > _LATE:
         return stray_answer(utterance)
     return _run(utterance, Wish(late.skill, Basis.MATCH, late.grounds, late.situation))
 
@@ -162,7 +163,7 @@ def stray_yes(utterance: Utterance) -> Step:
 def run_after_all(utterance: Utterance) -> Step:
     if utterance.act.asks_to_run:
         return accept(utterance)
-    if utterance.rules.desk and not (utterance.plain and utterance.plain.is_a_nod):
+    if utterance.rules.desk and not utterance.is_a_nod:
         return held_back(Barred.DECLINED)
     return stray_answer(utterance)
 

@@ -68,6 +68,10 @@ class Utterance:
         return any(self.state.received[turn].edit for turn in self.answers)
 
     @property
+    def is_a_nod(self) -> bool:
+        return self.plain is not None and self.plain.is_a_nod
+
+    @property
     def already_acted(self) -> list[str]:
         """The skills that acted in the history that this edit leaves behind."""
         ran = (skill for turn in self.answers for skill in self.state.received[turn].already_ran)
